@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+GPU := $(shell nvidia-smi -L >/dev/null 2>&1 && echo ,gpu)
+INSTALLED := .venv/installed$(subst $(shell echo ,),-,$(GPU))
+
+.PHONY: setup run lint test
+
+setup: $(INSTALLED)
+
+$(INSTALLED): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable ".[dev$(GPU)]"
+	touch $@
+
+run: setup
+	$(BIN)/lesionlab app
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	command -v chromium >/dev/null || $(BIN)/playwright install chromium
+	$(BIN)/pytest

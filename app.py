@@ -1,0 +1,38 @@
+"""LesionLab's navigation and access gate. Start it with `lesionlab` or `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from core.paths import ASSETS
+from pages.widgets import context
+from pages.widgets.gate import LocalOnly
+
+PAGES = {
+    "examine": "center_focus_strong",
+    "library": "photo_library",
+    "segment": "gesture",
+    "correct": "brush",
+    "train": "model_training",
+    "runs": "monitoring",
+    "evaluate": "fact_check",
+}
+
+
+def navigate() -> None:
+    logo = str(ASSETS / "logo.svg")
+    st.set_page_config("LesionLab", ":material/dermatology:", layout="wide")
+    st.logo(logo, size="large")
+    st.html(ASSETS / "app.css")
+    pages = [
+        st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
+        for name, icon in PAGES.items()
+    ]
+    st.navigation(pages, position="top").run()
+
+
+app = st.App(
+    navigate,
+    lifespan=context.lifespan,
+    middleware=[Middleware(LocalOnly)],
+    on_script_error=context.show_error,
+)

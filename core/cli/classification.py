@@ -1,0 +1,5 @@
+"""Commands for classification."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for datasets."""
+
+import typer
+
+commands = typer.Typer()

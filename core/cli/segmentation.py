@@ -1,0 +1,5 @@
+"""Commands for segmentation."""
+
+import typer
+
+commands = typer.Typer()

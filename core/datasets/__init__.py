@@ -1,0 +1,1 @@
+"""Getting datasets in and out: import, labels, duplicates, splits, export, the ISIC Archive."""

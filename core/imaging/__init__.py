@@ -1,0 +1,1 @@
+"""Pixels in, pixels out: reading, resizing, augmentation, overlays, synthetic lesions."""

@@ -1,0 +1,20 @@
+"""Arrays to image files, which carry pixels and nothing else."""
+
+import cv2
+
+from .arrays import Image, Mask, as_bytes
+
+
+def jpeg_bytes(image: Image, quality: int = 92) -> bytes:
+    full_colour = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, *full_colour]
+    return cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+
+
+def png_bytes(image: Image) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def mask_png_bytes(mask: Mask) -> bytes:
+    """8-bit grey, 0 and 255, as the ISIC challenges want."""
+    return cv2.imencode(".png", as_bytes(mask))[1].tobytes()

@@ -1,0 +1,1 @@
+"""Backbones, network builders, the training loop, model files and inference."""

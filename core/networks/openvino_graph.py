@@ -1,0 +1,151 @@
+"""A model file's layer graph as an OpenVINO model.
+
+Building it directly spares a first mask the seconds that importing TensorFlow and converting
+would take, and lets one file serve both inference and further training.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ..imaging.arrays import Array
+from .model_file import ModelFile
+
+# OpenVINO imports its converter if it can, and the converter reports that import to Intel.
+sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+
+import openvino
+import openvino.opset13 as ops
+
+Node = Any
+Config = dict[str, Any]
+
+ACTIVATIONS: dict[str, Callable[[Node], Node]] = {
+    "linear": lambda x: x,
+    "relu": ops.relu,
+    "sigmoid": ops.sigmoid,
+    "gelu": lambda x: ops.gelu(x, "erf"),
+    "softmax": lambda x: ops.softmax(x, 1),
+}
+
+
+def _rank(x: Node) -> int:
+    return len((x if isinstance(x, openvino.Output) else x.output(0)).get_partial_shape())
+
+
+def _per_channel(values: Any, like: Node) -> Array:
+    return np.asarray(values, np.float32).reshape(1, -1, *[1] * (_rank(like) - 2))
+
+
+def _affine(x: Node, scale: Any, offset: Any) -> Node:
+    return ops.add(ops.multiply(x, _per_channel(scale, x)), _per_channel(offset, x))
+
+
+def _finish(x: Node, config: Config, weights: list[Array]) -> Node:
+    if config["use_bias"]:
+        x = ops.add(x, _per_channel(weights[1], x))
+    return ACTIVATIONS[config["activation"]](x)
+
+
+def _padding(config: Config) -> str:
+    return "same_upper" if config["padding"] == "same" else "valid"
+
+
+def _convolution(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    if "depth_multiplier" in config:
+        convolve, kernel = ops.group_convolution, weights[0].transpose(2, 3, 0, 1)[:, :, None]
+    else:
+        convolve, kernel = ops.convolution, weights[0].transpose(3, 2, 0, 1)
+    geometry = config["strides"], [0, 0], [0, 0], config["dilation_rate"], _padding(config)
+    return _finish(convolve(x[0], np.ascontiguousarray(kernel), *geometry), config, weights)
+
+
+def _batch_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    gamma, beta, mean, variance = weights
+    scale = gamma / np.sqrt(variance + config["epsilon"])
+    return _affine(x[0], scale, beta - mean * scale)
+
+
+def _relu(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    return ops.clamp(x[0], 0, config["max_value"]) if config["max_value"] else ops.relu(x[0])
+
+
+def _pad(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    (top, bottom), (left, right) = config["padding"]
+    return ops.pad(x[0], [0, 0, top, left], [0, 0, bottom, right], "constant", np.float32(0))
+
+
+def _max_pool(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    geometry = config["strides"], [1, 1], [0, 0], [0, 0], config["pool_size"]
+    return ops.max_pool(x[0], *geometry, auto_pad=_padding(config)).output(0)
+
+
+def _average_pool(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    geometry = config["strides"], [0, 0], [0, 0], config["pool_size"], True
+    return ops.avg_pool(x[0], *geometry, auto_pad=_padding(config))
+
+
+def _upsample(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    mode = {"bilinear": "linear_onnx", "nearest": "nearest"}[config["interpolation"]]
+    return ops.interpolate(x[0], np.array(config["size"], np.float32), mode, "scales", axes=[2, 3])
+
+
+# Tensors are channels-first between the graph's two ends.
+LAYERS: dict[str, Callable[[list[Node], Config, list[Array]], Node]] = {
+    "Activation": lambda x, c, w: ACTIVATIONS[c["activation"]](x[0]),
+    "Add": lambda x, c, w: reduce(ops.add, x),
+    "AveragePooling2D": _average_pool,
+    "BatchNormalization": _batch_norm,
+    "Concatenate": lambda x, c, w: ops.concat(x, 1),
+    "Conv2D": _convolution,
+    "Dense": lambda x, c, w: _finish(ops.matmul(x[0], w[0], False, False), c, w),
+    "DepthwiseConv2D": _convolution,
+    "Dropout": lambda x, c, w: x[0],
+    "GlobalAveragePooling2D": lambda x, c, w: ops.reduce_mean(x[0], [2, 3], c["keepdims"]),
+    "MaxPooling2D": _max_pool,
+    "Multiply": lambda x, c, w: reduce(ops.multiply, x),
+    "ReLU": _relu,
+    "Rescaling": lambda x, c, w: _affine(x[0], c["scale"], c["offset"]),
+    "UpSampling2D": _upsample,
+    "ZeroPadding2D": _pad,
+}
+
+
+def supports(model: ModelFile) -> bool:
+    return all(
+        layer["class_name"] in (*LAYERS, "InputLayer")
+        and layer["config"].get("activation", "linear") in ACTIVATIONS
+        for layer in model.layers
+    )
+
+
+def _sources(layer: Config) -> list[str]:
+    argument = layer["inbound_nodes"][0]["args"][0]
+    tensors = argument if isinstance(argument, list) else [argument]
+    return [tensor["config"]["keras_history"][0] for tensor in tensors]
+
+
+def _names(ends: list[Any]) -> list[str]:
+    return [ends[0]] if isinstance(ends[0], str) else [end[0] for end in ends]
+
+
+def compile_graph(model: ModelFile, exact: bool) -> Any:
+    """Takes and gives what the Keras model does. Unless `exact`, may compute in 16 bits."""
+    nodes: dict[str, Node] = {}
+    inputs: dict[str, Node] = {}
+    for layer in model.layers:
+        name, config = layer["name"], layer["config"]
+        if layer["class_name"] == "InputLayer":
+            node = inputs[name] = ops.parameter([-1, *config["batch_shape"][1:]], np.float32)
+            nodes[name] = ops.transpose(node, [0, 3, 1, 2]) if _rank(node) == 4 else node
+        else:
+            sources = [nodes[source] for source in _sources(layer)]
+            nodes[name] = LAYERS[layer["class_name"]](sources, config, model.weights.get(name, []))
+    (last,) = (nodes[name] for name in _names(model.graph["config"]["output_layers"]))
+    output = ops.transpose(last, [0, 2, 3, 1]) if _rank(last) == 4 else last
+    parameters = [inputs[name] for name in _names(model.graph["config"]["input_layers"])]
+    options = {"ENABLE_CPU_PINNING": False} | ({"INFERENCE_PRECISION_HINT": "f32"} if exact else {})
+    return openvino.Core().compile_model(openvino.Model([output], parameters), "CPU", options)

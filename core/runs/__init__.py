@@ -1,0 +1,1 @@
+"""Background runs: the queue, its supervisor and the worker process."""

@@ -1,0 +1,98 @@
+"""Starts queued runs, one at a time, each in its own worker process."""
+
+import logging
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from filelock import FileLock, Timeout
+
+from ..paths import ROOT
+from ..progress import Progress
+from ..workspace import Workspace
+from ..workspace.runs import Run
+
+POLL_SECONDS = 0.2
+
+
+@contextmanager
+def _sole_supervisor(workspace: Workspace) -> Iterator[None]:
+    """Raises `Timeout` if another process supervises. A dead one's runs become interrupted."""
+    with FileLock(workspace.folder / "supervisor.lock", timeout=0):
+        for run in workspace.runs.active():
+            if run.state == "running":
+                workspace.runs.end(run.id, "interrupted", "The app or command was stopped.")
+        yield
+
+
+def recover(workspace: Workspace) -> None:
+    """Marks runs that a crash left as running, for a reader that supervises nothing."""
+    with suppress(Timeout), _sole_supervisor(workspace):
+        pass
+
+
+def _carry_out(workspace: Workspace, run: Run, stop: threading.Event) -> None:
+    if not workspace.runs.start(run.id):
+        return
+    command = [sys.executable, "-m", "core.runs.worker", str(workspace.folder), str(run.id)]
+    with (
+        (workspace.runs.folder(run.id) / "log.txt").open("ab") as log,
+        # The worker exits when its stdin closes, which it does however this process dies.
+        subprocess.Popen(
+            command, cwd=ROOT, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+        ) as worker,
+    ):
+        while worker.poll() is None and not stop.wait(POLL_SECONDS):
+            if workspace.runs.get(run.id).state != "running":
+                break
+        worker.kill()
+    if workspace.runs.get(run.id).state == "running":
+        cause = "The app or command was stopped." if stop.is_set() else "The worker was killed."
+        workspace.runs.end(run.id, "interrupted", cause)
+
+
+def _supervise(workspace: Workspace, stop: threading.Event, last: int | None) -> None:
+    while not stop.is_set():
+        try:
+            with _sole_supervisor(workspace):
+                while not stop.is_set():
+                    queue = [r for r in workspace.runs.active() if last is None or r.id <= last]
+                    if queue:
+                        _carry_out(workspace, queue[0], stop)
+                    else:
+                        stop.wait(POLL_SECONDS)
+        except Timeout:
+            stop.wait(POLL_SECONDS)
+        except (OSError, sqlite3.Error):
+            logging.getLogger(__name__).exception("Could not supervise runs; trying again")
+            stop.wait(5)
+
+
+@contextmanager
+def supervising(workspace: Workspace, last: int | None = None) -> Iterator[None]:
+    """Works through the queue, up to run `last`, on a thread, whenever no other process does."""
+    stop = threading.Event()
+    thread = threading.Thread(target=_supervise, args=(workspace, stop, last), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def wait_for(workspace: Workspace, run_id: int, progress: Progress) -> Run:
+    """Blocks until the run ends. Ctrl-C leaves it interrupted, ready to resume."""
+    with supervising(workspace, last=run_id):
+        try:
+            while (run := workspace.runs.get(run_id)).active:
+                waiting = run.state == "queued"
+                progress(run.share, "Waiting in the queue" if waiting else run.stage or "Starting")
+                time.sleep(POLL_SECONDS)
+        except KeyboardInterrupt:
+            workspace.runs.end(run_id, "interrupted", "Ctrl-C was pressed.")
+    return workspace.runs.get(run_id)

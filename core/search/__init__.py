@@ -1,0 +1,1 @@
+"""Search spaces, optimisers and the study loop."""

@@ -1,0 +1,1 @@
+"""Making masks: HMB-MAS, U-Nets and click correction."""

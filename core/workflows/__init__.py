@@ -1,0 +1,1 @@
+"""Work that spans several parts, on a workspace's datasets."""

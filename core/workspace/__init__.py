@@ -1,0 +1,36 @@
+"""The only code that touches the database and the stored files."""
+
+import os
+import sqlite3
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from ..errors import UserError
+from .database import Database
+from .datasets import Datasets
+from .files import Files
+from .images import Images
+from .masks import Masks
+from .models import Models
+from .runs import Runs
+
+
+class Workspace:
+    """One folder that holds everything a user has made. Any number of processes may open it."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        chosen = folder or os.environ.get("LESIONLAB_WORKSPACE")
+        self.folder = Path(chosen or user_data_path("LesionLab", False)).expanduser().resolve()
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            database = Database(self.folder / "lesionlab.sqlite3")
+        except (OSError, sqlite3.Error) as error:
+            raise UserError(f"Cannot open the workspace {self.folder}: {error}") from error
+        self.transaction = database.transaction
+        self.files = Files(self.folder / "files")
+        self.datasets = Datasets(database)
+        self.images = Images(database, self.files)
+        self.masks = Masks(database)
+        self.runs = Runs(database, self.folder / "runs")
+        self.models = Models(database, self.files)

@@ -1,0 +1,48 @@
+"""The workspace's named collections of images."""
+
+from dataclasses import dataclass
+
+from ..errors import UserError
+from .database import Database
+
+
+@dataclass(frozen=True)
+class Dataset:
+    id: int
+    name: str
+    synthetic: bool
+
+    @property
+    def title(self) -> str:
+        """The name to show, which never hides that images are synthetic."""
+        unsaid = self.synthetic and "synthetic" not in self.name.lower()
+        return f"{self.name} (synthetic)" if unsaid else self.name
+
+
+class Datasets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Dataset]:
+        rows = self._database.execute("SELECT * FROM datasets ORDER BY id")
+        return [Dataset(row["id"], row["name"], bool(row["synthetic"])) for row in rows]
+
+    def named(self, name: str) -> Dataset:
+        known = {dataset.name: dataset for dataset in self.all()}
+        if name not in known:
+            hint = f"There are: {', '.join(known)}." if known else "Import one first."
+            raise UserError(f"No dataset is named {name!r}. {hint}")
+        return known[name]
+
+    def get(self, dataset_id: int | None) -> Dataset:
+        for dataset in self.all():
+            if dataset.id == dataset_id:
+                return dataset
+        raise UserError("That dataset has been deleted.")
+
+    def ensure(self, name: str, synthetic: bool = False) -> Dataset:
+        """The dataset of this name, made if there is none."""
+        self._database.execute(
+            "INSERT OR IGNORE INTO datasets (name, synthetic) VALUES (?, ?)", (name, synthetic)
+        )
+        return self.named(name)

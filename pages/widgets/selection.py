@@ -1,0 +1,107 @@
+"""The chosen dataset and image, which follow the user from page to page and live in the URL."""
+
+import streamlit as st
+
+from core.errors import UserError
+from core.workspace.datasets import Dataset
+from core.workspace.images import ImageRecord
+
+from .context import open_workspace
+from .text import empty_state
+
+NEARBY = 250
+"""The image list holds this many on each side of the chosen one, whatever the dataset's size."""
+
+
+def _chosen(key: str) -> int | None:
+    # Changing page clears the URL's parameters, so the session remembers them too.
+    text = st.query_params.get(key, "")
+    return int(text) if text.isdecimal() and len(text) < 18 else st.session_state.get(f"_{key}")
+
+
+def _remember(key: str, chosen: int) -> None:
+    st.session_state[f"_{key}"] = chosen
+    if st.query_params.get(key) != str(chosen):
+        st.query_params[key] = str(chosen)
+
+
+def choose_dataset(dataset_id: int) -> None:
+    _remember("dataset", dataset_id)
+
+
+def choose_image(image: ImageRecord) -> None:
+    _remember("dataset", image.dataset_id)
+    _remember("image", image.id)
+
+
+def open_page(page: str, image: ImageRecord) -> None:
+    choose_image(image)
+    where = {"dataset": str(image.dataset_id), "image": str(image.id)}
+    st.switch_page(f"pages/{page}.py", query_params=where)
+
+
+def chosen_dataset() -> Dataset | None:
+    """The newest if none was chosen, and None in an empty workspace."""
+    datasets = {dataset.id: dataset for dataset in open_workspace().datasets.all()}
+    return datasets.get(_chosen("dataset") or 0) or next(reversed(datasets.values()), None)
+
+
+def chosen_image(dataset: Dataset) -> ImageRecord | None:
+    """The dataset's first if none of its images was chosen."""
+    images = open_workspace().images
+    try:
+        if (image := images.get(_chosen("image") or 0)).dataset_id == dataset.id:
+            return image
+    except UserError:
+        pass
+    return next(iter(images.of(dataset.id, limit=1)), None)
+
+
+def dataset_picker() -> Dataset:
+    """In an empty workspace, shows the way to the Library and ends the page."""
+    dataset = chosen_dataset()
+    if dataset is None:
+        empty_state("There are no images yet.", "library", "Add images in the Library")
+    names = {other.id: other.title for other in open_workspace().datasets.all()}
+    st.session_state.dataset_picker = dataset.id
+    st.selectbox(
+        "Dataset",
+        names,
+        format_func=names.__getitem__,
+        key="dataset_picker",
+        on_change=lambda: choose_dataset(st.session_state.dataset_picker),
+    )
+    choose_dataset(dataset.id)
+    return dataset
+
+
+def image_picker(dataset: Dataset) -> ImageRecord:
+    images = open_workspace().images
+    image = chosen_image(dataset)
+    if image is None:
+        empty_state("This dataset has no images.", "library", "Add images in the Library")
+    start = max(0, images.position(image) - NEARBY)
+    nearby = {other.id: other for other in images.of(dataset.id, start, 2 * NEARBY + 1)}
+    order = list(nearby.values())
+    place = list(nearby).index(image.id)
+    st.session_state.image_picker = image.id
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        st.selectbox(
+            "Image",
+            nearby,
+            format_func=lambda image_id: nearby[image_id].name.rpartition("/")[2],
+            key="image_picker",
+            on_change=lambda: choose_image(nearby[st.session_state.image_picker]),
+        )
+        for step, label, icon in (-1, "Previous image", "left"), (1, "Next image", "right"):
+            exists = 0 <= place + step < len(order)
+            st.button(
+                f":material/chevron_{icon}:",
+                key=label,
+                help=label,
+                disabled=not exists,
+                on_click=choose_image,
+                args=(order[place + step] if exists else image,),
+            )
+    choose_image(image)
+    return image
