@@ -55,7 +55,7 @@ def synthetic_lesion(seed: int, size: Size = (640, 480)) -> SyntheticLesion:
     network = np.exp(-(_clouds(size, 90, rng) ** 2) * 4)
     density *= 1 + 0.3 * network + 0.4 * np.clip(1 - reach, 0, 1)
     density *= np.exp((0.22 if irregular else 0.05) * _clouds(size, 10, rng))
-    absorption = np.array([0.48, 0.78, 0.95], np.float32)
+    absorption: Array = np.array([0.48, 0.78, 0.95], np.float32)
     if irregular:  # blue-grey patches
         veil = np.clip(_clouds(size, 8, rng) - 0.4, 0, 1)[..., None]
         absorption = absorption + veil * np.array([0.4, 0.05, -0.3], np.float32)

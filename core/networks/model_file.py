@@ -72,7 +72,7 @@ class ModelFile:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            with safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+            with safe_open(path, "numpy") as file:
                 header = json.loads((file.metadata() or {})["lesionlab"])
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         except (OSError, SafetensorError, KeyError, ValueError) as error:
