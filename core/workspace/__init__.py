@@ -10,6 +10,7 @@ from ..errors import UserError
 from .database import Database
 from .datasets import Datasets
 from .files import Files
+from .gallery import Gallery
 from .images import Images
 from .masks import Masks
 from .models import Models
@@ -31,6 +32,7 @@ class Workspace:
         self.files = Files(self.folder / "files")
         self.datasets = Datasets(database)
         self.images = Images(database, self.files)
+        self.gallery = Gallery(database)
         self.masks = Masks(database)
         self.runs = Runs(database, self.folder / "runs")
         self.models = Models(database, self.files)

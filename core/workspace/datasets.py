@@ -19,6 +19,13 @@ class Dataset:
         return f"{self.name} (synthetic)" if unsaid else self.name
 
 
+def valid_name(name: str) -> str:
+    tidy = " ".join(name.split())
+    if not tidy or len(tidy) > 100 or not tidy.isprintable():
+        raise UserError("A dataset needs a name of 1 to 100 printable characters.")
+    return tidy
+
+
 class Datasets:
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -2,13 +2,15 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import UserError
 from ..imaging.arrays import Image, Size, fit_within, resize
-from ..imaging.reading import read_image
+from ..imaging.fingerprints import fingerprint
+from ..imaging.reading import read_image, read_picture
 from ..imaging.writing import jpeg_bytes
 from .database import Database
 from .files import Files
@@ -48,8 +50,29 @@ class ImageRecord:
         return PurePosixPath(self.name).stem
 
 
+@dataclass(frozen=True)
+class StoredImage:
+    file: str
+    preview: str
+    width: int
+    height: int
+    orientation: int
+    fingerprint: bytes
+
+
+@dataclass(slots=True)
+class Facts:
+    """What folders and sheets say about an image. None is silence, and changes nothing."""
+
+    label: str | None = None
+    split: str | None = None
+    lesion_id: str | None = None
+    patient_id: str | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
 def _record(row: sqlite3.Row) -> ImageRecord:
-    values = {field.name: row[field.name] for field in fields(ImageRecord)}
+    values = {name: row[name] for name in ImageRecord.__annotations__}
     values.update(metadata=json.loads(row["metadata"]), leaked=bool(row["leaked"]))
     return ImageRecord(**values)
 
@@ -59,6 +82,56 @@ class Images:
         self._database = database
         self._files = files
 
+    def store(self, data: bytes) -> StoredImage:
+        """The slow half of adding an image, which threads may do side by side."""
+        picture = read_picture(data, PREVIEW_SIDE)
+        file = self._files.add(data)
+        small = max(picture.size) <= PREVIEW_SIDE
+        preview = file if small else self._files.add(jpeg_bytes(picture.pixels))
+        marks = fingerprint(picture.pixels)
+        return StoredImage(file, preview, *picture.size, picture.orientation, marks)
+
+    def insert(self, dataset_id: int, name: str, stored: StoredImage) -> tuple[int, bool]:
+        """The image's id, and whether it is new. A name that another picture has is numbered."""
+        path = PurePosixPath(name)
+        with self._database.transaction():
+            if not self._database.execute(
+                "SELECT 1 FROM datasets WHERE id = ?", (dataset_id,)
+            ).fetchone():
+                raise UserError("That dataset has been deleted.")
+            if not all(self._files.path(file).exists() for file in {stored.file, stored.preview}):
+                raise UserError("A dataset with the same files was deleted meanwhile. Try again.")
+            sql = "SELECT id, file FROM images WHERE dataset_id = ? AND name = ?"
+            number = 1
+            while taken := self._database.execute(sql, (dataset_id, name)).fetchone():
+                if taken["file"] == stored.file:
+                    return taken["id"], False
+                number += 1
+                name = str(path.with_name(f"{path.stem} ({number}){path.suffix}"))
+            values = {"dataset_id": dataset_id, "name": name, **vars(stored)}
+            return self._database.insert("images", **values), True
+
+    def describe(self, image_id: int, facts: Facts) -> None:
+        """Records what a source says of an image. Saying it again undoes no relabelling."""
+        self._database.execute(
+            """UPDATE images SET
+                label = iif(?2 IS NULL OR ?2 IS given_label, label, ?2),
+                given_label = coalesce(?2, given_label),
+                split = iif(?3 IS NULL OR ?3 IS given_split, split, ?3),
+                settled = settled AND (?3 IS NULL OR ?3 IS given_split),
+                compared = compared AND (?3 IS NULL OR ?3 IS given_split)
+                    AND (?4 IS NULL OR ?4 IS lesion_id) AND (?5 IS NULL OR ?5 IS patient_id),
+                given_split = coalesce(?3, given_split),
+                lesion_id = coalesce(?4, lesion_id),
+                patient_id = coalesce(?5, patient_id),
+                metadata = json_patch(metadata, ?6)
+            WHERE id = ?1""",
+            (
+                *(image_id, facts.label, facts.split, facts.lesion_id, facts.patient_id),
+                json.dumps(facts.metadata, ensure_ascii=False),
+            ),
+        )
+
     def add(
         self,
         dataset_id: int,
@@ -67,19 +140,34 @@ class Images:
         label: str | None = None,
         split: str | None = None,
     ) -> ImageRecord:
-        pixels, (width, height) = read_image(data, PREVIEW_SIDE)
-        image_id = self._database.insert(
-            "images",
-            dataset_id=dataset_id,
-            name=name,
-            file=self._files.add(data),
-            preview=self._files.add(jpeg_bytes(pixels) if max(width, height) > 512 else data),
-            width=width,
-            height=height,
-            label=label,
-            split=split,
-        )
+        stored = self.store(data)
+        with self._database.transaction():
+            image_id, _ = self.insert(dataset_id, name, stored)
+            self.describe(image_id, Facts(label, split))
         return self.get(image_id)
+
+    def columns(self, dataset_id: int, *names: str) -> list[sqlite3.Row]:
+        """A few columns of every image, in order: far lighter than whole records."""
+        sql = f"SELECT {', '.join(names)} FROM images WHERE dataset_id = ? ORDER BY id"
+        return self._database.execute(sql, (dataset_id,)).fetchall()
+
+    def update(self, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        """Each row holds a value for each named column, then the image's id."""
+        sql = f"UPDATE images SET {', '.join(f'{name} = ?' for name in names)} WHERE id = ?"
+        with self._database.transaction():
+            self._database.connection.executemany(sql, rows)
+
+    def fingerprints(self, images: Iterable[ImageRecord]) -> bytes:
+        """Joined, in the order given."""
+        sql = "SELECT fingerprint FROM images WHERE id = ?"
+        rows = [self._database.execute(sql, (image.id,)).fetchone() for image in images]
+        if None in rows:
+            raise UserError("That image has been deleted.")
+        return b"".join(row[0] for row in rows)
+
+    def original(self, image: ImageRecord) -> bytes:
+        """The file as it came, with whatever private fields it had."""
+        return self._files.path(image.file).read_bytes()
 
     def get(self, image_id: int) -> ImageRecord:
         row = self._database.execute("SELECT * FROM images WHERE id = ?", (image_id,)).fetchone()

@@ -23,15 +23,23 @@ CREATE TABLE images (
     lesion_id TEXT,
     patient_id TEXT,
     metadata TEXT NOT NULL DEFAULT '{}',
+    orientation INTEGER NOT NULL DEFAULT 1, -- EXIF's
+    given_label TEXT,                      -- as imported, so that a repeat keeps a relabelling
+    given_split TEXT,                      -- the user's own
+    settled INTEGER NOT NULL DEFAULT 0,    -- its split is final
+    compared INTEGER NOT NULL DEFAULT 0,   -- its duplicates and leaks have been looked for
+    fingerprint BLOB,
     -- Derived from masks and reviews, and kept here so that filters need no join.
     mask_id INTEGER,
     mask_source TEXT,
     reference_id INTEGER,
     review TEXT,
     confidence REAL,
+    queue_rank REAL NOT NULL DEFAULT 3,    -- lowest is reviewed first; 3 is for no mask
     UNIQUE (dataset_id, name)
 ) STRICT;
 CREATE INDEX images_by_dataset ON images (dataset_id);
+CREATE INDEX images_in_queue ON images (dataset_id, queue_rank, id, review, mask_source, label, split);
 
 CREATE TABLE masks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -42,7 +50,9 @@ CREATE TABLE masks (
     confidence REAL,
     details TEXT NOT NULL DEFAULT '{}',    -- a method's parameters
     created REAL NOT NULL,
-    pixels BLOB NOT NULL                   -- RunLengths.to_bytes, at the upright image's size
+    blind INTEGER NOT NULL DEFAULT 0,      -- a second reader's, made without seeing the others
+    pixels BLOB NOT NULL,                  -- RunLengths.to_bytes, at the upright image's size
+    painted BLOB                           -- likewise: the pixels that a person set by hand
 ) STRICT;
 CREATE INDEX masks_by_image ON masks (image_id);
 
@@ -50,12 +60,24 @@ CREATE TABLE reviews (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     image_id INTEGER NOT NULL REFERENCES images ON DELETE CASCADE,
     mask_id INTEGER,
-    verdict TEXT NOT NULL,                 -- accepted, rejected, flagged, or failed for a method
+    verdict TEXT NOT NULL,                 -- accepted, rejected, flagged, chosen, or failed for a method
     reviewer TEXT NOT NULL,
     comment TEXT NOT NULL,
     created REAL NOT NULL
 ) STRICT;
 CREATE INDEX reviews_by_image ON reviews (image_id);
+
+CREATE TABLE readings (                    -- a blind second reading, and the first that it is held to
+    image_id INTEGER NOT NULL REFERENCES images ON DELETE CASCADE,
+    second_reader TEXT NOT NULL,
+    second_id INTEGER NOT NULL,
+    first_reader TEXT,                     -- these four are null until there is a first reading
+    first_id INTEGER,
+    dice REAL,
+    jaccard REAL,
+    settled_by TEXT,
+    PRIMARY KEY (image_id, second_reader)
+) STRICT;
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,0 +1,68 @@
+"""The files that a command's INPUT arguments mean, each with a key to name its output by."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os.path import abspath, commonpath
+from pathlib import Path
+
+from ..errors import UserError
+from ..imaging.reading import IMAGE_SUFFIXES
+from .layout import sort_files
+from .names import split_name, without_mask_ending
+from .sources import Entry, walk
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: Path
+    key: str
+
+
+def unique_keys(names: Sequence[str]) -> list[str]:
+    """Each file's stem; where stems collide, its path; where those do, with its extension."""
+    parts = [split_name(name) for name in names]
+    keys = [stem for _, stem, _ in parts]
+    paths = [f"{folder}/{stem}".lstrip("/") for folder, stem, _ in parts]
+    typed = [f"{path}_{part[2][1:]}" for path, part in zip(paths, parts, strict=True)]
+    numbered = [f"{key}_{number}" for number, key in enumerate(typed, 1)]
+    for longer in paths, typed, numbered:
+        uses = Counter(key.casefold() for key in keys)  # many disks ignore case
+        keys = [b if uses[a.casefold()] > 1 else a for a, b in zip(keys, longer, strict=True)]
+    return keys
+
+
+def _sorted_folder(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Its images and its masks."""
+    paths = {name: Path(item) for name, item in walk(folder, [])}
+    layout = sort_files(Entry(name, p.stat().st_size, p.read_bytes) for name, p in paths.items())
+    return [paths[e.name] for e in layout.images], [paths[e.name] for e in layout.masks]
+
+
+def image_files(inputs: Sequence[Path]) -> list[InputFile]:
+    """A file is taken as it is named. A folder gives its images, without masks or junk."""
+    found: dict[Path, None] = {}
+    roots = []
+    for given in inputs:
+        path = Path(abspath(given))  # noqa: PTH100  (resolve would rename a linked file)
+        if not path.exists():
+            raise UserError(f"There is no file or folder at {given}.")
+        images = _sorted_folder(path)[0] if path.is_dir() else [path]
+        if not images:
+            raise UserError(f"There are no images in {given}.")
+        found.update(dict.fromkeys(images))
+        roots.append(path if path.is_dir() else path.parent)
+    one_disk = len({root.anchor for root in roots}) == 1
+    names = [p.relative_to(commonpath(roots) if one_disk else p.anchor).as_posix() for p in found]
+    return [InputFile(*pair) for pair in zip(found, unique_keys(names), strict=True)]
+
+
+def mask_files(folder: Path) -> dict[str, Path]:
+    """Keyed as `image_files` keys their images, which may lie beside them."""
+    if not folder.is_dir():
+        raise UserError(f"There is no folder at {folder}.")
+    images, masks = _sorted_folder(folder)
+    # With no name to mark them, a folder's pictures are all masks.
+    paths = [path for path in masks or images if path.suffix.lower() in IMAGE_SUFFIXES]
+    bare = [p.with_stem(without_mask_ending(p.stem)).relative_to(folder).as_posix() for p in paths]
+    return dict(zip(unique_keys(bare), paths, strict=True))
