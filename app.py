@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from core.paths import ASSETS
-from pages.widgets import context
+from pages.widgets import context, editor_routes
 from pages.widgets.gate import LocalOnly
 
 PAGES = {
@@ -33,6 +33,7 @@ def navigate() -> None:
 app = st.App(
     navigate,
     lifespan=context.lifespan,
+    routes=editor_routes.ROUTES,
     middleware=[Middleware(LocalOnly)],
     on_script_error=context.show_error,
 )

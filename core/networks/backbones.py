@@ -28,7 +28,7 @@ class Backbone:
     build: Callable[[Tensor], Network]
     load: Callable[[Network, Mapping[str, Array]], None]
     taps: tuple[str | None, ...]
-    """The layers that a decoder reads, at strides 1, 2, 4, 8 and 16."""
+    """The layers that a decoder reads, at strides 1, 2, 4, 8, 16 and 32."""
 
 
 def _application(name: str) -> Callable[[Tensor], Network]:
@@ -79,7 +79,9 @@ def _resnet(title: str, repository: str, blocks: tuple[int, ...]) -> Backbone:
 
         resnet.load(network, tensors)
 
-    return Backbone(title, repository, build, load, (None, "conv1", "stage1", "stage2", "stage3"))
+    # Stopping one block into the last stage keeps a U-Net on ResNet-18 under 10 MB.
+    taps = None, "conv1", "stage1", "stage2", "stage3", "layer4-0-out"
+    return Backbone(title, repository, build, load, taps)
 
 
 _DENSENET_ORDER = [
@@ -94,7 +96,7 @@ BACKBONES = {
         "timm/mobilenetv2_100.ra_in1k",
         _application("MobileNetV2"),
         _in_order("conv_stem", "bn1", "blocks", "conv_head", "bn2"),
-        (None, *(f"block_{block}_expand_relu" for block in (1, 3, 6, 13))),
+        (None, *(f"block_{block}_expand_relu" for block in (1, 3, 6, 13, 16))),
     ),
     "resnet18": _resnet("ResNet-18", "timm/resnet18.a1_in1k", (2, 2, 2, 2)),
     "resnet34": _resnet("ResNet-34", "timm/resnet34.a1_in1k", (3, 4, 6, 3)),
@@ -103,14 +105,21 @@ BACKBONES = {
         "timm/vgg19.tv_in1k",
         _application("VGG19"),
         _in_order("features"),
-        ("block1_conv2", "block2_conv2", "block3_conv4", "block4_conv4", "block5_conv4"),
+        (
+            "block1_conv2",
+            "block2_conv2",
+            "block3_conv4",
+            "block4_conv4",
+            "block5_conv4",
+            "block5_pool",
+        ),
     ),
     "densenet201": Backbone(
         "DenseNet201",
         "timm/densenet201.tv_in1k",
         _application("DenseNet201"),
         _in_order(*_DENSENET_ORDER),
-        (None, "conv1_relu", "pool2_conv", "pool3_conv", "pool4_conv"),
+        (None, "conv1_relu", "pool2_conv", "pool3_conv", "pool4_conv", "relu"),
     ),
 }
 

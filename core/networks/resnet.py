@@ -39,7 +39,7 @@ def build(image: Tensor, blocks: Sequence[int]) -> keras.Model:
             if stride > 1:
                 x = _convolve(x, filters, 1, stride, f"{name}-downsample-0", relu=False)
             last = block == count - 1
-            x = layers.ReLU(name=f"stage{stage}" if last else None)(layers.Add()([x, y]))
+            x = layers.ReLU(name=f"stage{stage}" if last else f"{name}-out")(layers.Add()([x, y]))
     return keras.Model(keras.utils.get_source_inputs(image), x)
 
 

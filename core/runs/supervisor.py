@@ -40,7 +40,7 @@ def _carry_out(workspace: Workspace, run: Run, stop: threading.Event) -> None:
         return
     command = [sys.executable, "-m", "core.runs.worker", str(workspace.folder), str(run.id)]
     with (
-        (workspace.runs.folder(run.id) / "log.txt").open("ab") as log,
+        workspace.runs.log_path(run.id).open("ab") as log,
         # The worker exits when its stdin closes, which it does however this process dies.
         subprocess.Popen(
             command, cwd=ROOT, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True

@@ -7,6 +7,9 @@ from ..imaging.arrays import Array, Image, Mask, as_bytes, size_of
 
 Random = np.random.Generator
 
+FRAME = 256
+"""Networks learn from and look at images squashed to a square of this side."""
+
 
 def bounding_square(mask: Mask) -> tuple[float, float, float]:
     """Centre x, centre y and longer side of the box around a mask; the frame if it is empty."""
@@ -22,9 +25,24 @@ def window(x: float, y: float, side: float, size: int, turn: Array | None = None
     return np.c_[linear, (x, y) - linear @ np.full(2, (size - 1) / 2)]
 
 
-def cut(array: Array, view: Array, size: int, border: int = cv2.BORDER_REFLECT_101) -> Array:
+def window_inside(x: float, y: float, side: float, size: int) -> Array:
+    """An upright `window`, moved and sized to lie inside the frame and to keep some context."""
+    side = float(np.clip(side, FRAME * 0.3, FRAME))
+    x, y = np.clip((x, y), (side - 1) / 2, FRAME - (side + 1) / 2)
+    return window(x, y, side, size)
+
+
+def cut(array: Array, view: Array, size: int) -> Array:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(array, view, (size, size), flags=flags, borderMode=border)
+    return cv2.warpAffine(array, view, (size, size), flags=flags, borderMode=cv2.BORDER_REFLECT_101)
+
+
+def paste(logits: Array, view: Array, outside: float) -> Array:
+    """Undoes `cut`: a view's values in their place in the frame."""
+    frame, logits = (FRAME, FRAME), np.ascontiguousarray(logits)
+    covered = cv2.warpAffine(np.ones(logits.shape, np.uint8), view, frame, flags=cv2.INTER_NEAREST)
+    values = cv2.warpAffine(logits, view, frame, borderMode=cv2.BORDER_REPLICATE)
+    return np.where(covered, values, np.float32(outside))
 
 
 def random_turn(rng: Random, any_angle: bool) -> Array:

@@ -79,6 +79,14 @@ class Runs:
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
+    def log_path(self, run_id: int) -> Path:
+        return self.folder(run_id) / "log.txt"
+
+    def log(self, run_id: int) -> str:
+        """The end of what the run's workers printed."""
+        path = self.log_path(run_id)
+        return path.read_text("utf-8", "replace")[-20_000:] if path.exists() else ""
+
     def start(self, run_id: int) -> bool:
         """False if the run has left the queue meanwhile."""
         sql = "UPDATE runs SET state = 'running', started = ? WHERE id = ? AND state = 'queued'"

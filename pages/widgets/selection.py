@@ -1,6 +1,7 @@
 """The chosen dataset and image, which follow the user from page to page and live in the URL."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import UserError
 from core.workspace.datasets import Dataset
@@ -57,14 +58,14 @@ def chosen_image(dataset: Dataset) -> ImageRecord | None:
     return next(iter(images.of(dataset.id, limit=1)), None)
 
 
-def dataset_picker() -> Dataset:
+def dataset_picker(place: DeltaGenerator | None = None) -> Dataset:
     """In an empty workspace, shows the way to the Library and ends the page."""
     dataset = chosen_dataset()
     if dataset is None:
         empty_state("There are no images yet.", "library", "Add images in the Library")
     names = {other.id: other.title for other in open_workspace().datasets.all()}
     st.session_state.dataset_picker = dataset.id
-    st.selectbox(
+    (place or st).selectbox(
         "Dataset",
         names,
         format_func=names.__getitem__,
@@ -75,7 +76,7 @@ def dataset_picker() -> Dataset:
     return dataset
 
 
-def image_picker(dataset: Dataset) -> ImageRecord:
+def image_picker(dataset: Dataset, place: DeltaGenerator | None = None) -> ImageRecord:
     images = open_workspace().images
     image = chosen_image(dataset)
     if image is None:
@@ -83,9 +84,9 @@ def image_picker(dataset: Dataset) -> ImageRecord:
     start = max(0, images.position(image) - NEARBY)
     nearby = {other.id: other for other in images.of(dataset.id, start, 2 * NEARBY + 1)}
     order = list(nearby.values())
-    place = list(nearby).index(image.id)
+    index = list(nearby).index(image.id)
     st.session_state.image_picker = image.id
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+    with (place or st).container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.selectbox(
             "Image",
             nearby,
@@ -94,14 +95,36 @@ def image_picker(dataset: Dataset) -> ImageRecord:
             on_change=lambda: choose_image(nearby[st.session_state.image_picker]),
         )
         for step, label, icon in (-1, "Previous image", "left"), (1, "Next image", "right"):
-            exists = 0 <= place + step < len(order)
+            exists = 0 <= index + step < len(order)
             st.button(
                 f":material/chevron_{icon}:",
                 key=label,
                 help=label,
                 disabled=not exists,
                 on_click=choose_image,
-                args=(order[place + step] if exists else image,),
+                args=(order[index + step] if exists else image,),
             )
     choose_image(image)
     return image
+
+
+def image_header(title: str) -> tuple[Dataset, ImageRecord]:
+    """A page's title, with the dataset and image pickers on the same line."""
+    heading, datasets, images = st.columns([5, 3, 4], vertical_alignment="bottom")
+    heading.title(title)
+    dataset = dataset_picker(datasets)
+    return dataset, image_picker(dataset, images)
+
+
+def url_picker(place: DeltaGenerator, label: str, titles: dict[str, str]) -> str:
+    """A choice among keys that lives in the URL, under its label. By default, the first."""
+    parameter = label.lower()
+    key, asked = f"{parameter}_picker", st.query_params.get(parameter)
+    st.session_state[key] = asked if asked in titles else next(iter(titles))
+    return place.selectbox(
+        label,
+        titles,
+        format_func=titles.__getitem__,
+        key=key,
+        on_change=lambda: st.query_params.update({parameter: st.session_state[key]}),
+    )

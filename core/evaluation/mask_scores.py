@@ -1,0 +1,145 @@
+"""How well a mask matches the true one, for one image and over many."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ..imaging.arrays import Array, Mask, as_bytes
+from .intervals import mean_interval
+
+JACCARD_THRESHOLD = 0.65
+"""The ISIC 2018 challenge counts an image below this as 0."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Pixels, by true and predicted side."""
+
+    true_positive: int
+    false_positive: int
+    false_negative: int
+    true_negative: int
+
+    @classmethod
+    def of(cls, predicted: Mask, truth: Mask) -> "Counts":
+        both = int(np.count_nonzero(predicted & truth))
+        extra, missed = int(np.count_nonzero(predicted)) - both, int(np.count_nonzero(truth)) - both
+        return cls(both, extra, missed, truth.size - both - extra - missed)
+
+    def rates(self) -> dict[str, float | None]:
+        """None is 0/0, except that two empty masks overlap perfectly."""
+        tp, fp, fn, tn = vars(self).values()
+
+        def ratio(part: float, whole: float) -> float | None:
+            return part / whole if whole else None
+
+        def overlap(hit: int, wrong: int) -> float:
+            return hit / (hit + wrong) if hit + wrong else 1.0
+
+        sensitivity, specificity = ratio(tp, tp + fn), ratio(tn, tn + fp)
+        lesion = overlap(tp, fp + fn)
+        both = sensitivity is not None and specificity is not None
+        return {
+            "jaccard": lesion,
+            "dice": overlap(2 * tp, fp + fn),
+            "thresholded_jaccard": lesion if lesion >= JACCARD_THRESHOLD else 0.0,
+            "sensitivity": sensitivity,
+            "specificity": specificity,
+            "precision": ratio(tp, tp + fp),
+            "accuracy": ratio(tp + tn, tp + fp + fn + tn),
+            "balanced_accuracy": (tp / (tp + fn) + tn / (tn + fp)) / 2 if both else None,
+            "false_positive_rate": ratio(fp, tn + fp),
+            "false_negative_rate": ratio(fn, tp + fn),
+            "mean_iou": (lesion + overlap(tn, fp + fn)) / 2,
+        }
+
+
+def jaccard(predicted: Mask, truth: Mask) -> float:
+    return Counts.of(predicted, truth).rates()["jaccard"] or 0.0
+
+
+def dice(predicted: Mask, truth: Mask) -> float:
+    return Counts.of(predicted, truth).rates()["dice"] or 0.0
+
+
+def hd95(predicted: Mask, truth: Mask) -> float | None:
+    """The 95th percentile of the distances from each border to the other, in pixels."""
+    from scipy.spatial import KDTree
+
+    def border(mask: Mask) -> Array:
+        contours, _ = cv2.findContours(as_bytes(mask), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+        x, y = np.concatenate(contours).reshape(-1, 2).T
+        return np.c_[np.divmod(np.unique(y * np.int64(mask.shape[1]) + x), mask.shape[1])]
+
+    if not (predicted.any() and truth.any()):
+        return None
+    one, other = border(predicted), border(truth)
+    return float(np.percentile(np.r_[KDTree(one).query(other)[0], KDTree(other).query(one)[0]], 95))
+
+
+def probability_scores(probability: Array, truth: Mask) -> dict[str, float | None]:
+    """The papers' metrics of a network's raw output against a mask of the same size."""
+    y = truth.ravel()
+    p = probability.ravel().astype(np.float64).clip(1e-7, 1 - 1e-7)
+    error = p - y
+    log_p = np.log(p)
+    hinge = np.where(y, 1 - p, 1 + p)
+    positives = np.count_nonzero(y)
+    ordered = np.sort(p[~y])
+    below = np.searchsorted(ordered, p[y], "left") + np.searchsorted(ordered, p[y], "right")
+    pairs = positives * len(ordered)
+    scores = {
+        "auc": below.sum() / 2 / pairs if pairs else None,
+        "cross_entropy": -np.where(y, log_p, np.log1p(-p)).mean(),
+        "kl_divergence": -(y * log_p).mean(),
+        "poisson": (p - y * log_p).mean(),
+        "hinge": hinge.mean(),
+        "squared_hinge": (hinge**2).mean(),
+        "log_cosh": np.log(np.cosh(error)).mean(),
+        "cosine_similarity": p[y].sum() / np.sqrt(positives * (p * p).sum()) if positives else None,
+        "mae": np.abs(error).mean(),
+        "mse": (error**2).mean(),
+        "rmse": np.sqrt((error**2).mean()),
+        "msle": ((np.log1p(p) - np.log(2) * y) ** 2).mean(),
+    }
+    return {name: None if value is None else float(value) for name, value in scores.items()}
+
+
+@dataclass(frozen=True)
+class MaskScore:
+    counts: Counts
+    values: Mapping[str, float | None]
+
+    @property
+    def jaccard(self) -> float:
+        return self.values["jaccard"] or 0.0
+
+
+def score_mask(predicted: Mask | None, truth: Mask) -> MaskScore:
+    """No prediction is an empty mask, except that its overlap is 0 even with an empty truth."""
+    mask = np.zeros_like(truth) if predicted is None else predicted
+    counts = Counts.of(mask, truth)
+    values = counts.rates() | {"hd95": hd95(mask, truth)}
+    if predicted is None:
+        values |= dict.fromkeys(["jaccard", "dice", "thresholded_jaccard"], 0.0)
+    return MaskScore(counts, values)
+
+
+def summarise(scores: Sequence[MaskScore]) -> dict[str, Any]:
+    """Per-image means, leaving out undefined values, then overlap over all pixels pooled."""
+    summary: dict[str, Any] = {"n": len(scores)}
+    if not scores:
+        return summary | dict.fromkeys(["jaccard", "dice", "thresholded_jaccard"])
+    for name in scores[0].values:
+        defined = [value for score in scores if (value := score.values[name]) is not None]
+        summary[name] = float(np.mean(defined)) if defined else None
+    totals = np.sum([list(vars(score.counts).values()) for score in scores], axis=0)
+    pooled = Counts(*totals.tolist()).rates()
+    return summary | {
+        "pooled_jaccard": pooled["jaccard"],
+        "pooled_dice": pooled["dice"],
+        "jaccard_interval": list(mean_interval([score.jaccard for score in scores])),
+    }

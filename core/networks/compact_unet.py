@@ -1,0 +1,60 @@
+"""LesionLab's own U-Net, made for CPUs, and the click corrector that grows from it.
+
+Nearly all of a published U-Net's time goes to its full-resolution decoder. A lesion's border is
+smooth, so this one decodes to a quarter of the resolution and interpolates the logits.
+"""
+
+from typing import Any
+
+import keras
+from keras import layers
+
+from .blocks import Style, Tensor, backbone_levels, join, upsample
+
+STRIDE = 4
+
+
+def _convolution(filters: int, kernel: int, **options: Any) -> layers.Conv2D:
+    fixed = {"padding": "same", "activation": "relu", "kernel_initializer": "he_normal"}
+    return layers.Conv2D(filters, kernel, **fixed, **options)
+
+
+def compact_unet(pixels: Tensor, style: Style) -> Tensor:
+    assert style.backbone
+    *skips, deep = backbone_levels(pixels, style.backbone, frozen=False)[2:]
+    whole_image = layers.GlobalAveragePooling2D(keepdims=True)(deep)
+    x = layers.Add()([_convolution(style.filters(128), 1)(y) for y in (deep, whole_image)])
+    for skip, filters, stride in zip(skips[::-1], (96, 64, 32), (16, 8, 4), strict=True):
+        lateral = _convolution(style.filters(filters), 1, name=f"lateral{stride}")(skip)
+        x = _convolution(style.filters(filters), 3)(join([upsample(x), lateral]))
+    return upsample(layers.Conv2D(1, 3, padding="same", kernel_initializer="zeros")(x), STRIDE)
+
+
+def with_hints(network: keras.Model, channels: int) -> keras.Model:
+    """A ResNet `compact_unet` with a second input, at a quarter of the resolution.
+
+    The hints join the encoder and each decoder level through zeros, so that it starts as it was.
+    """
+    side = network.input_shape[1]
+    pixels = keras.Input((side, side, 3), name="pixels")
+    hints = keras.Input((side // STRIDE, side // STRIDE, channels), name="hints")
+    fine = _convolution(32, 3, name="hints4b")(_convolution(32, 3, name="hints4a")(hints))
+    middle = _convolution(48, 3, strides=2, name="hints8")(fine)
+    coarse = _convolution(64, 3, strides=2, name="hints16")(middle)
+    joins = {
+        "pool": fine,
+        "stage2": middle,
+        "lateral4": fine,
+        "lateral8": middle,
+        "lateral16": coarse,
+    }
+
+    tensors = {id(network.input): pixels}
+    for layer, sources, result in [(one, one.input, one.output) for one in network.layers[1:]]:
+        x = layer(keras.tree.map_structure(lambda source: tensors[id(source)], sources))
+        if layer.name in joins:
+            name = f"hints_to_{layer.name}"
+            added = layers.Conv2D(x.shape[-1], 1, kernel_initializer="zeros", name=name)
+            x = layers.Add(name=f"{name}_sum")([x, added(joins[layer.name])])
+        tensors[id(result)] = x
+    return keras.Model([pixels, hints], x)

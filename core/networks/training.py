@@ -1,0 +1,65 @@
+"""The training loop for networks whose batches NumPy makes, on any Keras backend."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
+
+from ..errors import UserError
+from ..progress import Progress
+from .device import on_gpu
+
+
+def prepare(seed: int) -> None:
+    """Seeds Keras, and picks 16-bit floats where the CPU has matrix units for them."""
+    keras.utils.set_random_seed(seed)
+    fast = (
+        not on_gpu()
+        and keras.backend.backend() == "tensorflow"
+        and __cpu_features__.get("AVX512_SPR")
+    )
+    keras.config.set_dtype_policy("mixed_bfloat16" if fast else "float32")
+
+
+def warm_cosine(peak: float, steps: int) -> Any:
+    """A learning rate that rises over the first 4% of steps and then falls to near zero."""
+    warm = max(1, steps // 25)
+    schedule = keras.optimizers.schedules.CosineDecay
+    return schedule(peak / 50, max(1, steps - warm), 0.01, warmup_target=peak, warmup_steps=warm)
+
+
+def train_epochs(
+    network: keras.Model,
+    batches: Callable[[int], Iterable[tuple[Any, Any]]],
+    epochs: range,
+    steps: int,
+    checkpoints: Path,
+    progress: Progress,
+) -> Iterator[tuple[int, float]]:
+    """Yields each epoch's number and mean loss. `batches(epoch)` gives `steps` batches.
+
+    Starts from the checkpoint before `epochs.start`, which is kept until the caller has asked
+    for the epoch after it, and so has had time to record that one.
+    """
+
+    def checkpoint(epoch: int) -> Path:
+        return checkpoints / f"epoch-{epoch}.weights.h5"
+
+    network.optimizer.build(network.trainable_variables)
+    if epochs and epochs.start:
+        network.load_weights(checkpoint(epochs.start - 1))
+    for epoch in epochs:
+        losses = []
+        for step, (inputs, targets) in enumerate(batches(epoch)):
+            progress((epoch + step / steps) / epochs.stop, f"Epoch {epoch + 1} of {epochs.stop}")
+            losses.append(float(network.train_on_batch(inputs, targets)))
+            network.reset_metrics()
+            if not np.isfinite(losses[-1]):
+                raise UserError(f"The loss stopped being a number in epoch {epoch + 1}.")
+        network.save_weights(checkpoint(epoch))
+        yield epoch, float(np.mean(losses))
+        checkpoint(epoch - 1).unlink(missing_ok=True)
+    checkpoint(epochs.stop - 1).unlink(missing_ok=True)

@@ -1,0 +1,136 @@
+"""Segmenting and scoring folders of files, with no dataset in between."""
+
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..datasets.inputs import InputFile, image_files, mask_files
+from ..datasets.sheets import read_table
+from ..errors import UserError
+from ..evaluation.mask_scores import MaskScore, score_mask, summarise
+from ..imaging.arrays import Image, Mask, resize_mask, size_of
+from ..imaging.reading import read_image, read_mask
+from ..imaging.run_lengths import RunLengths
+from ..imaging.writing import mask_png_bytes
+from ..progress import Progress
+from ..segmentation.clicks import Click, apply_click
+from ..workspace.files import write_atomically
+from ..workspace.images import PREVIEW_SIDE
+from .segmenting import Proposer
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def _in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
+) -> Iterator[Result]:
+    pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+    try:
+        for done, result in enumerate(pool.map(work, items), 1):
+            progress(done / len(items), f"Image {done} of {len(items)}")
+            yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def read_clicks(path: Path) -> dict[str, list[Click]]:
+    """By image, in the file's order."""
+    table = read_table(path).rename(columns=str.lower)
+    columns = ["image", "x", "y", "inside"]
+    if absent := [column for column in columns if column not in table]:
+        raise UserError(f"{path.name} needs the columns image,x,y,inside; it lacks {absent[0]}.")
+    clicks: dict[str, list[Click]] = {}
+    for number, (image, *values) in enumerate(table[columns].itertuples(index=False), 1):
+        try:
+            x, y, inside = (float(value) for value in values)
+            click = Click(math.floor(x), math.floor(y), {1.0: True, 0.0: False}[inside])
+        except (ValueError, KeyError, OverflowError):
+            raise UserError(
+                f"Click {number} in {path.name} reads {', '.join(values)}: "
+                "x and y must be numbers, and inside 1 or 0."
+            ) from None
+        clicks.setdefault(image, []).append(click)
+    return clicks
+
+
+def _replay(pixels: Image, mask: Mask, clicks: list[Click]) -> Mask:
+    runs = RunLengths.encode(mask)
+    for count, click in enumerate(clicks, 1):
+        if not (0 <= click.x < runs.size[0] and 0 <= click.y < runs.size[1]):
+            raise UserError(
+                "The click at {}, {} is outside its {}×{} pixels.".format(
+                    click.x, click.y, *runs.size
+                )
+            )
+        runs = apply_click(pixels, runs, clicks[:count])
+    return runs.decode()
+
+
+def segment_files(
+    inputs: Sequence[Path],
+    out: Path,
+    propose: Proposer,
+    clicks: dict[str, list[Click]],
+    progress: Progress,
+) -> dict[str, Any]:
+    """Writes `<stem>_segmentation.png` for each image. One that has no mask gets a reason."""
+    files = image_files(inputs)
+    unmatched = sorted(clicks.keys() - {file.key for file in files})
+    if unmatched and len(unmatched) == len(clicks):
+        raise UserError(f"No image has the stem that the clicks name, such as {unmatched[0]!r}.")
+
+    def segment(file: InputFile) -> tuple[str, dict[str, Any]]:
+        row: dict[str, Any] = {"file": str(file.path)}
+        target = out / f"{file.key}_segmentation.png"
+        try:
+            pixels, size = read_image(file.path, PREVIEW_SIDE)
+            proposal = propose(pixels, size)
+            mask = proposal.mask
+            if file.key in clicks:
+                start = np.zeros(size[::-1], bool) if mask is None else mask
+                mask = _replay(pixels, start, clicks[file.key])
+        except UserError as error:
+            return "failed", row | {"reason": str(error)}
+        if mask is None:
+            return "skipped", row | {"reason": proposal.reason}
+        write_atomically(target, mask_png_bytes(mask))
+        if proposal.confidence is not None and file.key not in clicks:
+            row["confidence"] = proposal.confidence
+        return "masks", row | ({} if mask.any() else {"note": proposal.reason or "It is empty."})
+
+    rows: dict[str, list[dict[str, Any]]] = {"masks": [], "skipped": [], "failed": []}
+    for kind, row in _in_parallel(segment, files, progress):
+        rows[kind].append(row)
+    if len(rows["failed"]) == len(files):
+        raise UserError("{file}: {reason}".format(**rows["failed"][0]))
+    report = {"masks": rows["masks"], "skipped": rows["skipped"] + rows["failed"]}
+    report |= {"clicks_without_image": unmatched} if unmatched else {}
+    return report | {"images": len(files), "written": len(rows["masks"])}
+
+
+def score_folders(predicted: Path, truth: Path, progress: Progress) -> dict[str, Any]:
+    """Every true mask counts. A prediction at another resolution is rescaled to the truth's."""
+    truths, predictions = mask_files(truth), mask_files(predicted)
+    if not truths:
+        raise UserError(f"{truth} holds no masks.")
+
+    def score(key: str) -> MaskScore:
+        true_mask = read_mask(truths[key])
+        if key not in predictions:
+            return score_mask(None, true_mask)
+        mask, size = read_mask(predictions[key]), size_of(true_mask)
+        if not math.isclose(mask.shape[1] / mask.shape[0], size[0] / size[1], rel_tol=0.02):
+            raise UserError(
+                f"{predictions[key].name} is {mask.shape[1]}×{mask.shape[0]} and its truth is "
+                f"{size[0]}×{size[1]}, which is another shape."
+            )
+        return score_mask(resize_mask(mask, size), true_mask)
+
+    summary = summarise(list(_in_parallel(score, list(truths), progress)))
+    return {"n": summary["n"], "missing": len(truths.keys() - predictions.keys()), **summary}

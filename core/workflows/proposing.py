@@ -1,0 +1,68 @@
+"""The run that proposes a mask for every image of a dataset, and counts how often it could."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..evaluation.mask_scores import jaccard
+from ..segmentation.hmb_mas import Settings
+from ..workspace import Workspace
+from ..workspace.datasets import Dataset
+from ..workspace.runs import Run
+from .models import segmenter_in_use
+from .segmenting import METHODS, RULES, Proposer, store_proposal
+
+UNLABELLED = "No label"
+
+
+def launch(
+    workspace: Workspace, dataset: Dataset, method: str, rules: Settings | None = None
+) -> Run:
+    settings = {
+        "method": method,
+        "model": None if method in RULES else segmenter_in_use(workspace),
+        "rules": rules and asdict(rules),
+    }
+    title = f"{rules.name if rules else METHODS[method]} masks for {dataset.title}"
+    return workspace.runs.submit("propose", title, dataset.id, settings)
+
+
+def carry_out(workspace: Workspace, run: Run) -> None:
+    """An image whose mask a person has edited or accepted is counted, but gets no new version."""
+    rules = run.settings["rules"] and Settings(**run.settings["rules"])
+    propose = Proposer(workspace, run.settings["method"], run.settings["model"], rules)
+    images = workspace.images.of(workspace.datasets.get(run.dataset_id).id)
+    tally: dict[str, list[float]] = run.facts.get("tally", {})
+    for done in range(run.facts.get("done", 0), len(images)):
+        image = images[done]
+        proposal = propose(workspace.images.pixels(image), image.size)
+        score = 0.0
+        if image.reference_id and proposal.mask is not None:
+            score = jaccard(proposal.mask, workspace.masks.pixels(image.reference_id))
+        row = [1, proposal.reason is None, bool(image.reference_id), score]
+        label = image.label or UNLABELLED
+        tally[label] = np.add(tally.get(label, 0.0), row).tolist()
+        with workspace.transaction():
+            if workspace.images.get(image.id).mask_source not in ("accepted", "edited"):
+                store_proposal(workspace, image, proposal)
+            workspace.runs.note(run.id, done=done + 1, tally=tally)
+            workspace.runs.report(run.id, done / len(images), f"Image {done + 1} of {len(images)}")
+    workspace.runs.note(run.id, result={"classes": success_rates(workspace.runs.get(run.id))})
+
+
+def success_rates(run: Run) -> list[dict[str, Any]]:
+    """By class and then overall. Jaccard is against reference masks, and a failure scores 0."""
+    tally = sorted(run.facts.get("tally", {}).items())
+    if len(tally) > 1:
+        tally.append(("All images", np.sum([row for _, row in tally], axis=0).tolist()))
+    return [
+        {
+            "class": label,
+            "images": int(tried),
+            "masks": int(made),
+            "success_rate": made / tried,
+            "jaccard": total / scored if scored else None,
+        }
+        for label, (tried, made, scored, total) in tally
+    ]

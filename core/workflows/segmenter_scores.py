@@ -1,0 +1,79 @@
+"""Scoring a segmenter on the masks of a dataset that people drew and that it has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..datasets.seen import seen_among
+from ..errors import UserError
+from ..evaluation.mask_scores import MaskScore, probability_scores, score_mask, summarise
+from ..imaging.arrays import size_of
+from ..networks.model_file import ModelFile
+from ..progress import Progress, silent
+from ..segmentation.unet import Segmenter
+from ..workspace import Workspace
+from ..workspace.datasets import Dataset
+from ..workspace.images import ImageRecord
+
+
+def trusted_mask_id(workspace: Workspace, image: ImageRecord) -> int | None:
+    """A mask that a person edited or imported. A mere proposal would favour its own model."""
+    if image.mask_id == image.reference_id:
+        return image.mask_id
+    drawn = {v.id for v in workspace.masks.versions(image.id) if v.origin == "person"}
+    return image.mask_id if image.mask_id in drawn else image.reference_id
+
+
+@dataclass(frozen=True)
+class ScoredImage:
+    image: ImageRecord
+    truth_id: int
+    score: MaskScore
+    confidence: float
+
+
+@dataclass(frozen=True)
+class SegmenterScores:
+    images: list[ScoredImage]
+    excluded: int = 0
+
+    def summary(self) -> dict[str, Any]:
+        scores = summarise([scored.score for scored in self.images])
+        return {"n": scores["n"], "excluded": self.excluded, "missing": 0, **scores}
+
+    def worst_first(self) -> list[ScoredImage]:
+        return sorted(self.images, key=lambda scored: scored.score.jaccard)
+
+
+def score_images(
+    workspace: Workspace,
+    segmenter: Segmenter,
+    images: Sequence[ImageRecord],
+    progress: Progress = silent,
+) -> SegmenterScores:
+    """At full size. Images with no trusted mask are passed over, and seen ones counted out."""
+    truths = {i.id: truth for i in images if (truth := trusted_mask_id(workspace, i))}
+    candidates = [image for image in images if image.id in truths]
+    seen = seen_among(workspace, segmenter.model.seen, candidates)
+    unseen = [image for image in candidates if image.id not in seen]
+    scored = []
+    for done, image in enumerate(unseen):
+        progress(done / len(unseen), f"Scoring image {done + 1} of {len(unseen)}")
+        prediction = segmenter(workspace.images.pixels(image))
+        truth = workspace.masks.runs(truths[image.id])
+        score = score_mask(prediction.mask(image.size), truth.decode())
+        probability = prediction.probability[::2, ::2]
+        soft = probability_scores(probability, truth.decode(size_of(probability)))
+        score = MaskScore(score.counts, {**score.values, **soft})
+        scored.append(ScoredImage(image, truths[image.id], score, prediction.confidence))
+    return SegmenterScores(scored, len(seen))
+
+
+def evaluate_segmenter(
+    workspace: Workspace, model: ModelFile, dataset: Dataset, progress: Progress = silent
+) -> SegmenterScores:
+    """On every image of the dataset that the model was neither trained nor tuned on."""
+    scores = score_images(workspace, Segmenter(model), workspace.images.of(dataset.id), progress)
+    if not (scores.images or scores.excluded):
+        raise UserError(f"{dataset.name} has no imported or edited masks to score against.")
+    return scores

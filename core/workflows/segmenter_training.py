@@ -1,0 +1,103 @@
+"""The run that trains a segmenter and compares it with the one in use."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+from ..datasets.seen import remember
+from ..evaluation.intervals import mean_interval
+from ..imaging.writing import jpeg_bytes
+from ..networks.model_file import ModelFile
+from ..segmentation.recipes import Recipe
+from ..segmentation.unet import Segmenter
+from ..workspace import Workspace
+from ..workspace.datasets import Dataset
+from ..workspace.files import write_atomically
+from ..workspace.runs import Run
+from .models import find_model, load_segmenter, segmenter_in_use
+from .segmenter_scores import SegmenterScores, score_images
+from .training_masks import load_examples, training_masks
+
+SAMPLES = "samples.jpg"
+"""In the run's folder: the latest epoch's predictions."""
+
+
+def launch(
+    workspace: Workspace,
+    dataset: Dataset,
+    recipe: Recipe,
+    with_pending: bool = False,
+    seed: int = 0,
+) -> Run:
+    training_masks(workspace, dataset.id, with_pending)  # refuses now, not from the queue
+    settings = {
+        "recipe": asdict(recipe),
+        "with_pending": with_pending,
+        "seed": seed,
+        "previous": segmenter_in_use(workspace),
+    }
+    title = f"{recipe.title} on {dataset.title}"
+    return workspace.runs.submit("segmenter", title, dataset.id, settings)
+
+
+def model_name(run: Run) -> str:
+    return f"segmenter-{run.id}"
+
+
+def _comparison(new: SegmenterScores, old: SegmenterScores) -> dict[str, Any] | None:
+    """On the held-out images that neither model has seen."""
+    before = {scored.image.id: scored.score.jaccard for scored in old.images}
+    pairs = [(s.score.jaccard, before[s.image.id]) for s in new.images if s.image.id in before]
+    if not pairs:
+        return None
+    return {
+        "n": len(pairs),
+        "jaccard": sum(now for now, _ in pairs) / len(pairs),
+        "previous_jaccard": sum(then for _, then in pairs) / len(pairs),
+        "change_interval": mean_interval([now - then for now, then in pairs]),
+    }
+
+
+def carry_out(workspace: Workspace, run: Run) -> None:
+    from ..networks.device import device_in_use
+    from ..networks.training import prepare, train_epochs
+    from ..segmentation.training import SegmenterTraining
+
+    recipe, seed, previous = (run.settings[key] for key in ("recipe", "seed", "previous"))
+    recipe, name = Recipe(**recipe), model_name(run)
+    folder, progress = workspace.runs.folder(run.id), partial(workspace.runs.report, run.id)
+    dataset = workspace.datasets.get(run.dataset_id)
+    masks = training_masks(workspace, dataset.id, run.settings["with_pending"])
+    workspace.runs.note(run.id, device=device_in_use(), masks=masks.sources())
+    train, val = (load_examples(workspace, p, folder, progress) for p in (masks.train, masks.val))
+
+    prepare(seed)
+    start = None if recipe.family else find_model(workspace, previous)
+    training = SegmenterTraining(recipe, train, val, seed, start)
+    card = training.card | {"recipe": asdict(recipe), "masks": masks.sources()}
+    seen = remember(workspace, masks.train + masks.val, start.seen if start else None)
+    done = workspace.runs.steps(run.id)
+    best = max((step["jaccard"] or 0 for step in done), default=0)
+    epochs = range(len(done), recipe.epochs)
+    for epoch, loss in train_epochs(
+        training.network, training.batches, epochs, training.steps, folder, progress
+    ):
+        score, samples = training.validate()
+        write_atomically(folder / SAMPLES, jpeg_bytes(samples))
+        # A schedule that falls to zero ends at its best, and validation would only add noise.
+        if score is None or score >= best or not recipe.published:
+            best = score or 0
+            data = ModelFile.of(training.network, card, seen).to_bytes()
+            workspace.models.save(name, "segmenter", data, run.id)
+        workspace.runs.add_step(run.id, epoch, {"epoch": epoch + 1, "loss": loss, "jaccard": score})
+
+    progress(1, "Calibrating confidence")
+    model = find_model(workspace, name)
+    model = replace(model, card=training.calibrated(model))
+    workspace.models.save(name, "segmenter", model.to_bytes(), run.id)
+    new, old = (
+        score_images(workspace, segmenter, masks.test, lambda _, stage: progress(1, stage))
+        for segmenter in (Segmenter(model), load_segmenter(workspace, previous))
+    )
+    result = {"model": name, "masks": masks.sources(), "test": new.summary()}
+    workspace.runs.note(run.id, result=result | {"comparison": _comparison(new, old)})

@@ -1,0 +1,61 @@
+"""Which of a dataset's masks a network learns from."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..datasets.splits import parts
+from ..errors import UserError
+from ..imaging.arrays import Image, Mask, fit_within
+from ..progress import Progress
+from ..segmentation.examples import Examples
+from ..segmentation.samples import FRAME
+from ..workspace import Workspace
+from ..workspace.images import ImageRecord
+
+SOURCES = {
+    "accepted": "accepted",
+    "reference": "imported",
+    "edited": "edited but not accepted",
+    "proposal": "proposed but not reviewed",
+}
+
+
+@dataclass(frozen=True)
+class TrainingMasks:
+    train: list[ImageRecord]
+    val: list[ImageRecord]
+    test: list[ImageRecord]
+    """Every held-out image, with a usable mask or not."""
+
+    def sources(self) -> dict[str, int]:
+        return dict(Counter(SOURCES[image.mask_source or ""] for image in self.train + self.val))
+
+
+def training_masks(workspace: Workspace, dataset_id: int, with_pending: bool) -> TrainingMasks:
+    """Current masks that were accepted or imported; `with_pending`, unreviewed ones too."""
+    allowed = tuple(SOURCES) if with_pending else ("accepted", "reference")
+
+    def usable(images: list[ImageRecord]) -> list[ImageRecord]:
+        return [i for i in images if i.mask_source in allowed and i.review != "flagged"]
+
+    split = parts(workspace, dataset_id)
+    if not (train := usable(split.train)):
+        raise UserError(
+            "No image in the training part has an accepted or imported mask. "
+            "Propose masks on the Segment page and accept them on the Correct page."
+        )
+    return TrainingMasks(train, usable(split.val), split.test)
+
+
+def load_examples(
+    workspace: Workspace, images: list[ImageRecord], folder: Path, progress: Progress
+) -> Examples:
+    def pair(done: int, image: ImageRecord) -> tuple[Image, Mask]:
+        if done % 50 == 0:
+            progress(0, f"Reading image {done + 1} of {len(images)}")
+        assert image.mask_id
+        size = fit_within(image.size, 2 * FRAME)
+        return workspace.images.pixels(image), workspace.masks.pixels(image.mask_id, size)
+
+    return Examples.collect((pair(*item) for item in enumerate(images)), len(images), folder)

@@ -1,0 +1,106 @@
+"""HMB-MAS on one image, a step at a time."""
+
+import streamlit as st
+
+from core.imaging.arrays import Array, Image, Mask, resize, size_of
+from core.imaging.overlays import GREEN, WHITE, outline
+from core.imaging.writing import png_bytes
+from core.segmentation import hmb_mas
+from core.workflows.segmenting import rule_proposal
+from core.workflows.stepping import live_reference, refinement_effects, scored_mask
+from core.workspace.images import ImageRecord
+
+from . import hmb_steps
+from .context import open_workspace
+from .mask_actions import keep_or_correct, overlap_metrics
+from .pictures import at_side, large_picture, legend, picture
+
+
+def _pictures(
+    large: Image, outcome: hmb_mas.Outcome, settings: hmb_mas.Settings, reference: Mask | None
+) -> dict[str, Array]:
+    """Every step's picture, back in the image's own shape."""
+    pictures = {key: resize(one, size_of(large)) for key, one in outcome.pictures.items()}
+    behind = large if reference is None else outline(large, reference, WHITE)
+    pictures["rule"] = outline(behind, outcome.region, GREEN)
+    pictures["roi"] = hmb_mas.region_of_interest(large, outcome.region, settings)
+    return pictures
+
+
+def _choose_step(key: str) -> None:
+    st.session_state.hmb_step = key
+
+
+def _filmstrip(pictures: dict[str, Array], chosen: str, settings: hmb_mas.Settings) -> None:
+    for column, (key, pixels) in zip(
+        st.columns(len(pictures), gap="xsmall"), pictures.items(), strict=True
+    ):
+        title = hmb_steps.step_for(key, settings).title
+        with column.container(gap="xxsmall"):
+            picture(at_side(pixels, 200), title)
+            st.button(
+                title,
+                key=f"step_{key}",
+                type="primary" if key == chosen else "secondary",
+                width="stretch",
+                on_click=_choose_step,
+                args=(key,),
+            )
+
+
+def hmb_stepper(image: ImageRecord) -> None:
+    workspace, settings = open_workspace(), hmb_steps.current_settings()
+    pixels, reference = workspace.images.pixels(image), live_reference(workspace, image)
+    outcome = hmb_mas.segment(pixels, settings)
+    pictures = _pictures(large_picture(image), outcome, settings, reference)
+    chosen = st.session_state.get("hmb_step", "rule")
+    chosen = chosen if chosen in pictures else "rule"
+    step = hmb_steps.step_for(chosen, settings)
+
+    _filmstrip(pictures, chosen, settings)
+    shown, controls, refining = st.columns([5, 4, 3], gap="medium")
+    with shown:
+        picture(pictures[chosen], f"The image after step {step.title}")
+        if chosen == "rule":
+            legend({"HMB-MAS": GREEN} | ({} if reference is None else {"Reference": WHITE}))
+    with controls:
+        st.markdown(f"**{step.title}.** {step.sentence}")
+        hmb_steps.sliders(step)
+        if outcome.failure:
+            st.warning(f"Skipped. {outcome.failure}", icon=":material/block:")
+        else:
+            verdict = f"Passed. The region covers {outcome.percent:.1f}% of the image."
+            st.success(verdict, icon=":material/check:")
+        if reference is not None:
+            with st.container(horizontal=True):
+                overlap_metrics(scored_mask(outcome, reference), reference)
+        with st.container(horizontal=True, gap="xsmall"):
+            made = not outcome.failure
+            keep_or_correct(image, lambda: rule_proposal(outcome, settings, image.size), made)
+            st.download_button(
+                "Region of interest",
+                lambda: png_bytes(
+                    hmb_mas.region_of_interest(
+                        workspace.images.pixels(image, None), outcome.region, settings
+                    )
+                ),
+                f"{image.stem}_roi.png",
+                "image/png",
+                icon=":material/download:",
+                disabled=not made,
+            )
+    with refining.container(border=True, gap="xsmall"):
+        st.markdown("**Refinements**")
+        hmb_steps.switches(
+            {} if reference is None else refinement_effects(pixels, settings, reference)
+        )
+        if reference is not None:
+            st.caption("The figure is each one's effect on Jaccard here.")
+        with st.container(horizontal=True, gap="xsmall"):
+            for label, preset in ("As published", hmb_mas.PUBLISHED), ("Refined", hmb_mas.REFINED):
+                st.button(
+                    label,
+                    on_click=hmb_steps.use_settings,
+                    args=(preset,),
+                    disabled=settings == preset,
+                )

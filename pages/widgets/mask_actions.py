@@ -1,0 +1,29 @@
+"""What a user can do with a method's mask, and how it scores."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.evaluation.mask_scores import dice, jaccard
+from core.imaging.arrays import Mask
+from core.workflows.segmenting import Proposal, keep_proposal, store_proposal
+from core.workspace.images import ImageRecord
+
+from .context import open_workspace
+from .selection import open_page
+
+
+def overlap_metrics(mask: Mask, reference: Mask) -> None:
+    st.metric("Dice", f"{dice(mask, reference):.3f}", help="Overlap with the reference, 0 to 1.")
+    st.metric("Jaccard", f"{jaccard(mask, reference):.3f}", help="Shared area over joint area.")
+
+
+def keep_or_correct(image: ImageRecord, proposal: Callable[[], Proposal], exists: bool) -> None:
+    """`proposal` is called only on a click, because a full-size mask is slow to make."""
+    if st.button("Keep as its mask", type="primary", icon=":material/check:", disabled=not exists):
+        keep_proposal(open_workspace(), image, proposal())
+        st.toast("Kept as this image's mask.", icon=":material/check:")
+    if st.button("Open in the editor", icon=":material/brush:"):
+        if exists:
+            store_proposal(open_workspace(), image, proposal())
+        open_page("correct", image)

@@ -1,0 +1,101 @@
+"""A segmenter's scores on the Evaluate page, and its masks from the worst up."""
+
+import streamlit as st
+
+from core.imaging.arrays import fit_within, size_of
+from core.imaging.overlays import BLUE, WHITE, outline
+from core.workflows.models import load_segmenter
+from core.workflows.segmenter_scores import SegmenterScores, evaluate_segmenter
+from core.workspace.datasets import Dataset
+
+from .context import open_workspace
+from .pictures import at_side, legend, picture
+from .selection import open_page
+from .text import plain, progress_bar, research_notice
+
+PER_PAGE = 12
+HEADLINES = {
+    "jaccard": "Jaccard",
+    "dice": "Dice",
+    "thresholded_jaccard": "Thresholded Jaccard",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "hd95": "HD95 (pixels)",
+}
+ABBREVIATIONS = ("auc", "mae", "mse", "rmse", "msle", "kl")
+
+
+def _title(metric: str) -> str:
+    words = [word.upper() if word in ABBREVIATIONS else word for word in metric.split("_")]
+    title = " ".join(words).replace("iou", "IoU").replace("dice", "Dice").replace("jacc", "Jacc")
+    return title[0].upper() + title[1:]
+
+
+def _figures(scores: SegmenterScores) -> None:
+    summary = scores.summary()
+    with st.container(horizontal=True):
+        for key, title in HEADLINES.items():
+            digits = 1 if key == "hd95" else 3
+            st.metric(title, "undefined" if summary[key] is None else f"{summary[key]:.{digits}f}")
+    low, high = summary.pop("jaccard_interval")
+    st.caption(
+        f"Means over {summary['n']:,} images; Jaccard's 95% interval is {low:.3f} to {high:.3f}. "
+        f"Left out because the model learned from them or their copies: {scores.excluded:,}."
+    )
+    rest = [key for key in summary if key not in (*HEADLINES, "n", "excluded", "missing")]
+    st.expander("Pooled scores and the papers' other metrics").dataframe(
+        {"Metric": [_title(key) for key in rest], "Value": [summary[key] for key in rest]},
+        placeholder="undefined",
+    )
+
+
+def _gallery(model: str, scores: SegmenterScores) -> None:
+    workspace, ranked = open_workspace(), scores.worst_first()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Worst first", anchor=False, width="content")
+        legend({"Predicted": BLUE, "True": WHITE})
+        first = (st.pagination(-(-len(ranked) // PER_PAGE)) - 1) * PER_PAGE
+    for place, scored in enumerate(ranked[first : first + PER_PAGE]):
+        if place % 4 == 0:
+            columns = st.columns(4)
+        pixels = workspace.images.pixels(scored.image)
+        drawn = at_side(pixels, 480)
+        drawn = outline(
+            drawn,
+            workspace.masks.pixels(scored.truth_id, fit_within(scored.image.size, 960)),
+            WHITE,
+        )
+        drawn = outline(drawn, load_segmenter(workspace, model)(pixels).mask(size_of(drawn)), BLUE)
+        with columns[place % 4].container(gap="xxsmall"):
+            picture(drawn, scored.image.stem)
+            label = f"Jaccard {scored.score.jaccard:.2f} · {plain(scored.image.stem)}"
+            if st.button(label, key=f"worst_{scored.image.id}", type="tertiary"):
+                open_page("correct", scored.image)
+
+
+def segmenter_report(model: str, dataset: Dataset) -> None:
+    workspace = open_workspace()
+    # Scores stand only while the model's file and the dataset's masks are the same.
+    masks = [(image.mask_id, image.reference_id) for image in workspace.images.of(dataset.id)]
+    segmenter = load_segmenter(workspace, model)
+    subject = segmenter, dataset.id, masks
+    scored_subject, scores = st.session_state.get("segmenter_scores", (None, None))
+    if scored_subject != subject:
+        st.markdown(
+            "Scores this segmenter against the dataset's imported and edited masks, "
+            "leaving out every image that it learned from."
+        )
+        if not st.button("Score the masks", type="primary"):
+            return
+        with progress_bar("Scoring") as progress:
+            scores = evaluate_segmenter(workspace, segmenter.model, dataset, progress)
+        st.session_state.segmenter_scores = subject, scores
+        st.rerun()
+    if scores.images:
+        _figures(scores)
+        _gallery(model, scores)
+    else:
+        st.info(
+            f"The model learned from all {scores.excluded:,} of these images, so none is scored."
+        )
+    research_notice()

@@ -1,0 +1,69 @@
+"""A segmenter's training on the Runs page: curves, samples, and the choice to use it."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.imaging.overlays import BLUE, WHITE
+from core.workflows.models import segmenter_in_use, segmenter_title
+from core.workflows.segmenter_training import SAMPLES, model_name
+from core.workspace.runs import Run
+
+from .context import open_workspace
+from .pictures import legend
+from .text import plain, research_notice
+
+
+def learning_curves(run: Run) -> None:
+    if not (steps := open_workspace().runs.steps(run.id)):
+        return
+    curves = {"loss": "Training loss", "jaccard": "Validation Jaccard"}
+    for column, (key, title) in zip(st.columns(2), curves.items(), strict=True):
+        x, y = [step["epoch"] for step in steps], [step[key] for step in steps]
+        figure = go.Figure(go.Scatter(x=x, y=y, mode="lines+markers", connectgaps=True))
+        figure.update_layout(height=220, margin={"t": 30, "b": 0}, title=title, xaxis_title="Epoch")
+        figure.update_xaxes(dtick=1 + len(steps) // 12)
+        column.plotly_chart(figure, key=f"curve_{key}", config={"displayModeBar": False})
+
+
+def _verdict(run: Run) -> None:
+    workspace, name = open_workspace(), model_name(run)
+    comparison = run.facts["result"]["comparison"]
+    if comparison:
+        low, high = comparison["change_interval"]
+        with st.container(horizontal=True):
+            change = comparison["jaccard"] - comparison["previous_jaccard"]
+            st.metric("This model's Jaccard", f"{comparison['jaccard']:.3f}", f"{change:+.3f}")
+            previous = plain(segmenter_title(run.settings["previous"]))
+            st.metric(previous, f"{comparison['previous_jaccard']:.3f}")
+            st.metric("Held-out masks", comparison["n"], help="Edited or imported by a person.")
+        if comparison["n"] < 10:
+            st.caption("So few masks cannot tell the two apart with any certainty.")
+        else:
+            unclear = ", so it may be chance" * (low <= 0 <= high)
+            st.caption(f"The change's 95% interval is {low:+.3f} to {high:+.3f}{unclear}.")
+    else:
+        st.info(
+            "No held-out image has a mask that a person edited or imported, so the two models "
+            "cannot be compared fairly. Correct more masks, then score both on the Evaluate page."
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if segmenter_in_use(workspace) == name:
+            st.markdown(":green-badge[In use] This model makes the U-Net masks.")
+            use: tuple[str, str | None] = "Go back to the shipped U-Net", None
+        else:
+            use = "Use this model from now on", name
+        st.button(use[0], on_click=workspace.models.use, args=("segmenter", use[1]))
+
+
+def segmenter_run(run: Run) -> None:
+    if "result" in run.facts:
+        with st.container(border=True):
+            _verdict(run)
+    if sources := run.facts.get("masks"):
+        counts = ", ".join(f"{count:,} {source}" for source, count in sources.items())
+        st.caption(f"Masks for training and validation: {counts}.")
+    learning_curves(run)
+    if (samples := open_workspace().runs.folder(run.id) / SAMPLES).exists():
+        st.image(samples.read_bytes(), alt="The latest epoch's predictions")
+        legend({"Latest epoch": BLUE, "Its mask": WHITE})
+        research_notice()
