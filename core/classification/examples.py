@@ -1,0 +1,41 @@
+"""Labelled images decoded once, and kept on disk so that memory does not grow with the dataset."""
+
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from ..imaging.arrays import Array
+from ..imaging.augmentation import BALANCING, balancing_copies
+
+
+def spool(rows: Iterable[Array], folder: Path) -> Array:
+    """Rows of one shape as one memory-mapped array, whose file goes when the process does."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        for row in rows:
+            file.write(row.tobytes())
+        file.flush()
+        return np.asarray(np.memmap(file, row.dtype, "r")).reshape(-1, *row.shape)
+
+
+@dataclass(frozen=True)
+class Examples:
+    pixels: Array
+    """(n, side, side, 3) uint8."""
+    labels: Array
+    """(n,) indices of classes."""
+
+    def balanced(self, rng: np.random.Generator, folder: Path) -> "Examples":
+        """With transformed copies that raise every class to the size of the largest."""
+        sources = balancing_copies(self.labels, rng)
+        copies = (BALANCING.apply(self.pixels[source], rng) for source in sources)
+        labels = np.concatenate([self.labels, self.labels[sources]])
+        return Examples(spool(chain(self.pixels, copies), folder), labels)
+
+    def weights(self) -> Array:
+        """For each image, so that every class counts equally. Their mean is 1."""
+        counts = np.bincount(self.labels)
+        return (len(self.labels) / np.count_nonzero(counts) / counts[self.labels]).astype("float32")
