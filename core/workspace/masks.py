@@ -3,42 +3,24 @@
 import json
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from ..errors import UserError
 from ..imaging.arrays import Mask, Size
 from ..imaging.run_lengths import RunLengths
 from .database import Database
+from .mask_history import History, MaskVersion, Origin, Review, Verdict
+from .queue import ReviewQueue
+from .readings import Readings
 
-Origin: TypeAlias = Literal["reference", "method", "model", "person"]
-Verdict: TypeAlias = Literal["accepted", "rejected", "flagged", "failed"]
-
-
-@dataclass(frozen=True)
-class MaskVersion:
-    id: int
-    image_id: int
-    origin: Origin
-    author: str
-    parent_id: int | None
-    confidence: float | None
-    details: dict[str, Any]
-    created: float
-
-
-@dataclass(frozen=True)
-class Review:
-    mask_id: int | None
-    verdict: Verdict
-    reviewer: str
-    comment: str
-    created: float
+__all__ = ["MaskVersion", "Masks", "Origin", "Review", "Verdict"]
 
 
 class Masks:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.queue = ReviewQueue(database)
+        self.readings = Readings(database)
 
     def add(
         self,
@@ -50,6 +32,8 @@ class Masks:
         parent_id: int | None = None,
         confidence: float | None = None,
         details: Mapping[str, Any] | None = None,
+        blind: bool = False,
+        painted: RunLengths | None = None,
     ) -> int:
         """Stores a version, at the upright image's full size, and returns its id."""
         runs = mask if isinstance(mask, RunLengths) else RunLengths.encode(mask)
@@ -69,7 +53,9 @@ class Masks:
                 confidence=confidence,
                 details=json.dumps(details or {}),
                 created=time.time(),
+                blind=blind,
                 pixels=runs.to_bytes(),
+                painted=painted and painted.to_bytes(),
             )
             self._settle(image_id)
         return mask_id
@@ -98,14 +84,20 @@ class Masks:
     def pixels(self, mask_id: int, size: Size | None = None) -> Mask:
         return self.runs(mask_id).decode(size)
 
+    def painted(self, mask_id: int) -> RunLengths | None:
+        """The pixels of this version that were set by hand."""
+        sql = "SELECT painted FROM masks WHERE id = ? AND painted IS NOT NULL"
+        row = self._database.execute(sql, (mask_id,)).fetchone()
+        return row and RunLengths.from_bytes(row[0])
+
     def versions(self, image_id: int) -> list[MaskVersion]:
         """Oldest first."""
         sql = (
-            "SELECT id, image_id, origin, author, parent_id, confidence, details, created "
+            "SELECT id, image_id, origin, author, parent_id, confidence, details, created, blind "
             "FROM masks WHERE image_id = ? ORDER BY id"
         )
         return [
-            MaskVersion(**{**row, "details": json.loads(row["details"])})
+            MaskVersion(**{**row, "details": json.loads(row["details"]), "blind": row["blind"] > 0})
             for row in self._database.execute(sql, (image_id,))
         ]
 
@@ -117,43 +109,24 @@ class Masks:
         )
         return [Review(**row) for row in self._database.execute(sql, (image_id,))]
 
-    def _settle(self, image_id: int) -> None:
-        """Works out the image's current mask and review state from its history."""
-        versions = {version.id: version for version in self.versions(image_id)}
+    def history(self, image_id: int) -> History:
+        # Reviews first: a version is always stored before any review of it.
         reviews = self.reviews(image_id)
-        verdicts = {review.mask_id: review.verdict for review in reviews}
-        standing = [v for v in versions.values() if verdicts.get(v.id) != "rejected"]
-        ranked = {
-            "accepted": [
-                versions[review.mask_id]
-                for review in reviews
-                if review.mask_id and review.verdict == verdicts[review.mask_id] == "accepted"
-            ],
-            "reference": [v for v in standing if v.origin == "reference"],
-            "edited": [v for v in standing if v.origin == "person"],
-            "proposal": standing,
-        }
-        source, current = next(
-            ((s, found[-1]) for s, found in ranked.items() if found), (None,) * 2
-        )
+        return History(self.versions(image_id), reviews)
 
-        state: str | None
-        if reviews and reviews[-1].verdict == "flagged":
-            state = "flagged"
-        elif current:
-            state = "accepted" if source == "accepted" else "pending"
-        else:
-            state = "rejected" if versions else "failed" if reviews else None
-        references = [v.id for v in versions.values() if v.origin == "reference"]
+    def _settle(self, image_id: int) -> None:
+        """Copies what the history says into the image's row, where filters can use it."""
+        history = self.history(image_id)
         self._database.execute(
             "UPDATE images SET mask_id = ?, mask_source = ?, reference_id = ?, review = ?, "
-            "confidence = ? WHERE id = ?",
+            "confidence = ?, queue_rank = ? WHERE id = ?",
             (
-                current and current.id,
-                source,
-                max(references, default=None),
-                state,
-                current and current.confidence,
+                history.current and history.current.id,
+                history.source,
+                history.reference and history.reference.id,
+                history.state,
+                history.current and history.current.confidence,
+                history.queue_rank,
                 image_id,
             ),
         )

@@ -5,6 +5,7 @@ CREATE TABLE datasets (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE,
     synthetic INTEGER NOT NULL DEFAULT 0,
+    fields TEXT NOT NULL DEFAULT '{}',     -- its sheets' columns and their values, for filters
     created REAL NOT NULL DEFAULT (strftime('%s'))
 ) STRICT;
 
@@ -39,6 +40,9 @@ CREATE TABLE images (
     UNIQUE (dataset_id, name)
 ) STRICT;
 CREATE INDEX images_by_dataset ON images (dataset_id);
+CREATE INDEX images_by_class ON images (dataset_id, label, split, review, leaked, mask_id, name);
+CREATE INDEX images_with_twins ON images (dataset_id, duplicate_group) WHERE duplicate_group IS NOT NULL;
+CREATE INDEX images_to_compare ON images (dataset_id) WHERE NOT compared;
 CREATE INDEX images_in_queue ON images (dataset_id, queue_rank, id, review, mask_source, label, split);
 
 CREATE TABLE masks (
