@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from ..errors import UserError
 from ..imaging.arrays import Mask, Size, resize_mask, size_of
 from ..imaging.reading import turn_upright
 
+MaskReader: TypeAlias = Callable[[], tuple[Mask | None, str | None]]
+"""Gives the mask and its class, where it has them."""
 UNLABELLED = "lesion"
 """The category of an outline whose image has no class."""
 _NO_CLASS = {
@@ -25,8 +28,7 @@ _NO_CLASS = {
 class Annotation:
     origin: str
     """What to call it in a report."""
-    read: Callable[[], tuple[Mask | None, str | None]]
-    """Gives the mask and its class, where it has them."""
+    read: MaskReader
 
 
 def class_named(category: str) -> str | None:

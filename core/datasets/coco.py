@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from pycocotools import mask as coco_masks
 from ..errors import UserError
 from ..imaging.arrays import Mask, Size
 from ..imaging.reading import check_size
-from .annotations import Annotation, class_named
+from ..workspace.images import ImageRecord
+from .annotations import UNLABELLED, Annotation, class_named
 from .sources import Entry
 
 _MALFORMED = KeyError, TypeError, ValueError, AttributeError, IndexError, OverflowError
@@ -69,12 +71,45 @@ def read_coco(entry: Entry) -> Iterator[tuple[str, Annotation]]:
         raise UserError("It is not a COCO annotation file.") from error
 
 
-def encode(mask: Mask) -> dict[str, Any]:
-    """An annotation's geometry. Run lengths keep every pixel, which polygons cannot."""
-    runs = coco_masks.encode(np.asfortranarray(mask, np.uint8))
-    return {
-        "segmentation": {"size": list(mask.shape), "counts": runs["counts"].decode()},
-        "area": int(coco_masks.area(runs)),
-        "bbox": coco_masks.toBbox(runs).tolist(),
-        "iscrowd": 0,
-    }
+class CocoWriter:
+    NAME = "annotations.json"
+    image_folder = "images"
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        names = dict.fromkeys([*labels, UNLABELLED])
+        self._categories = {name: number for number, name in enumerate(names, 1)}
+        self._images: list[dict[str, Any]] = []
+        self._annotations: list[dict[str, Any]] = []
+
+    def mask_files(
+        self, image: ImageRecord, path: str, mask: Mask | None
+    ) -> list[tuple[str, bytes]]:
+        self._images.append(
+            {"id": image.id, "file_name": path, "width": image.width, "height": image.height}
+        )
+        if mask is not None:
+            # Run lengths keep every pixel, which polygons cannot.
+            runs = coco_masks.encode(np.asfortranarray(mask, np.uint8))
+            self._annotations.append(
+                {
+                    "id": image.id,
+                    "image_id": image.id,
+                    "category_id": self._categories[image.label or UNLABELLED],
+                    "segmentation": {"size": list(mask.shape), "counts": runs["counts"].decode()},
+                    "area": int(coco_masks.area(runs)),
+                    "bbox": coco_masks.toBbox(runs).tolist(),
+                    "iscrowd": 0,
+                    "attributes": {"mask_source": image.mask_source, "review": image.review},
+                }
+            )
+        return []
+
+    def last_files(self) -> list[tuple[str, bytes]]:
+        document = {
+            "info": {"description": "Exported from LesionLab"},
+            "licenses": [],
+            "categories": [{"id": n, "name": name} for name, n in self._categories.items()],
+            "images": sorted(self._images, key=itemgetter("id")),
+            "annotations": sorted(self._annotations, key=itemgetter("id")),
+        }
+        return [(self.NAME, json.dumps(document).encode())]

@@ -19,7 +19,7 @@ from ..workspace import Workspace
 from ..workspace.datasets import Dataset, valid_name
 from ..workspace.images import StoredImage
 from .annotations import fit_mask
-from .batches import in_batches
+from .batches import THREADS, in_batches
 from .names import split_in
 from .planning import Plan, Task, plan_import
 from .sources import GB, Entry, Skipped, Source
@@ -64,7 +64,7 @@ class _Prepared:
     skipped: list[Skipped] = field(default_factory=list)
 
 
-class _Importer:
+class Importer:
     def __init__(self, workspace: Workspace, name: str, synthetic: bool = False) -> None:
         self.workspace, self.name, self.synthetic = workspace, valid_name(name), synthetic
         self.report = Report(
@@ -133,9 +133,8 @@ class _Importer:
             return
         if isinstance(done.image, StoredImage):
             assert isinstance(task.subject, Entry)
-            report.dataset = report.dataset or self.workspace.datasets.ensure(
-                self.name, self.synthetic
-            )
+            synthetic = self.synthetic or task.facts.metadata.get("synthetic") == "yes"
+            report.dataset = report.dataset or self.workspace.datasets.ensure(self.name, synthetic)
             image_id, new = self.workspace.images.insert(
                 report.dataset.id, task.subject.name, done.image
             )
@@ -150,9 +149,9 @@ class _Importer:
         else:
             report.described += not done.skipped
 
-    def run(self, plan: Plan, skipped: list[Skipped], progress: Progress) -> Report:
+    def run(self, plan: Plan, progress: Progress, threads: int = THREADS) -> Report:
         report = self.report
-        report.skipped = skipped + plan.skipped
+        report.skipped = plan.skipped
         report.label_columns = plan.label_columns
         report.labels_without_image = plan.labels_without_image
         report.masks_without_image = plan.masks_without_image
@@ -166,7 +165,7 @@ class _Importer:
                 f"{free / GB:.2f} GB free."
             )
         count, total = 0, len(plan.tasks)
-        for batch in in_batches(self._prepare, plan.tasks):
+        for batch in in_batches(self._prepare, plan.tasks, threads):
             with self.workspace.transaction():
                 for done in batch:
                     self._commit(done)
@@ -174,6 +173,7 @@ class _Importer:
             progress(0.05 + 0.9 * count / total, f"Importing image {count:,} of {total:,}")
         if report.dataset:
             progress(0.95, "Looking for duplicates")
+            self.workspace.gallery.index_fields(report.dataset.id)
             find_duplicates_and_leaks(self.workspace, report.dataset.id)
         progress(1, "Imported")
         return report
@@ -190,7 +190,7 @@ def import_path(
     masks: Path | None = None,
 ) -> Report:
     """Raises `AmbiguousLabels`, with nothing changed, where it needs a `label_column`."""
-    importer = _Importer(workspace, name)
+    importer = Importer(workspace, name)
     progress(0, "Listing the files")
     with Source() as source, Source() as sheets, Source() as outlines:
         source.add_path(path)
@@ -212,7 +212,8 @@ def import_path(
             entries, importer.earlier, sheets.entries, outlines.entries, label_column
         )
         _name_the_part(plan, root.stem, importer.earlier)
-        return importer.run(plan, source.skipped + outlines.skipped, progress)
+        plan.skipped += source.skipped + outlines.skipped
+        return importer.run(plan, progress)
 
 
 def _name_the_part(plan: Plan, source_name: str, earlier: Sequence[Row]) -> None:
@@ -234,9 +235,10 @@ def import_uploads(
     synthetic: bool = False,
 ) -> Report:
     """`files` are names and contents: images, masks, sheets and zips, in any mix."""
-    importer = _Importer(workspace, name, synthetic)
+    importer = Importer(workspace, name, synthetic)
     progress(0, "Matching labels and masks to images")
     with Source() as source:
         source.add_uploads(list(files))
         plan = plan_import(source.entries, importer.earlier, label_column=label_column)
-        return importer.run(plan, source.skipped, progress)
+        plan.skipped += source.skipped
+        return importer.run(plan, progress)

@@ -112,7 +112,7 @@ def find_labels(sheet: str, columns: Columns, chosen: str | None, optional: bool
     if "diagnosis_1" in columns:  # the ISIC Archive's hierarchy; only its top is always filled
         return _from_column("diagnosis_1", columns["diagnosis_1"])
     if "label" in columns and "mask_source" in columns:  # LesionLab's own export
-        return _from_column("label", columns["label"])
+        return Labels(["label"], [cell or None for cell in columns["label"]])
     possible = {n: cells for n, cells in columns.items() if not _NEVER_LABEL.fullmatch(snake(n))}
     named = [name for name in possible if _LABEL.fullmatch(snake(name)) and any(possible[name])]
     if named in ([], ["malignant"]) and (one_hot := _one_hot(possible)):

@@ -84,8 +84,7 @@ def sort_files(entries: Iterable[Entry], known_images: Sequence[str] = ()) -> La
     index = NameIndex([*(entry.name for entry in layout.images), *known_images])
     known = set(known_images)
     for entry in named_as_masks:
-        _, stem, suffix = split_name(entry.name)
-        doubtful = stem.lower().endswith("lesion") and suffix not in (".png", ".bmp")
+        doubtful = split_name(entry.name)[2] not in (".png", ".bmp")
         sure = not doubtful and images_for_mask(index, entry.name)
         photograph = entry.name in known or (not sure and _is_photograph(entry))
         (layout.images if photograph else layout.masks).append(entry)

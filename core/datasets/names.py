@@ -10,7 +10,7 @@ from ..imaging.reading import IMAGE_SUFFIXES
 
 _JUNK = re.compile(
     r"(^|/)(\.[^./]|__MACOSX(/|$)|@eaDir(/|$)|~\$)|(^|/)(Thumbs\.db|desktop\.ini)$"
-    r"|_superpixels\.png$|_attribute_\w+\.png$|(^|/)IMD\d+_roi(/|$)|^SegmentationObject/",
+    r"|_superpixels\.png$|_attribute_\w+\.png$|(^|/)IMD\d+_roi(/|$)|(^|/)SegmentationObject(/|$)",
     re.IGNORECASE,
 )
 _MASK_ENDING = re.compile(r"[_\-. ](segmentation|mask|lesion|seg|gt)$", re.IGNORECASE)
@@ -128,8 +128,8 @@ class NameIndex:
         text = text.replace("\\", "/")
         folder, stem, suffix = split_name(text)
         if suffix not in IMAGE_SUFFIXES:
-            stem = text.rpartition("/")[2]
-        found = self._by_stem.get(_key(stem), [])
+            stem, suffix = text.rpartition("/")[2], ""
+        found = self._by_stem.get(_key(stem)) or self._by_stem.get(_key(stem + suffix), [])
         if folder and isic_number(stem) is None:
             needed = _place(folder) & self._places
             found = [i for i in found if needed <= _place(split_name(self.names[i])[0])]

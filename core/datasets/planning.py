@@ -10,7 +10,7 @@ from ..errors import UserError
 from ..imaging.arrays import Mask
 from ..imaging.reading import IMAGE_SUFFIXES, read_mask
 from ..workspace.images import Facts
-from .annotations import Annotation
+from .annotations import Annotation, MaskReader
 from .coco import read_coco
 from .cvat import read_class_mask, read_label_map
 from .labels import read_sheets
@@ -31,9 +31,9 @@ class Task:
 @dataclass
 class Plan:
     tasks: list[Task]
-    skipped: list[Skipped]
-    label_columns: dict[str, list[str]]
-    labels_without_image: list[str]
+    skipped: list[Skipped] = field(default_factory=list)
+    label_columns: dict[str, list[str]] = field(default_factory=dict)
+    labels_without_image: list[str] = field(default_factory=list)
     masks_without_image: list[str] = field(default_factory=list)
 
 
@@ -41,8 +41,10 @@ def _plain_mask(entry: Entry) -> tuple[Mask, None]:
     return read_mask(entry.read()), None
 
 
-def _annotations(layout: Layout, index: NameIndex) -> Iterator[tuple[list[int], Annotation]]:
-    """Each with the images that it could belong to."""
+def _annotations(
+    layout: Layout, index: NameIndex, exported: bool
+) -> Iterator[tuple[list[int], Annotation]]:
+    """Each with the images that it could belong to. `exported` if LesionLab wrote the source."""
     label_maps = {}
     for entry in layout.label_maps:
         try:
@@ -52,8 +54,9 @@ def _annotations(layout: Layout, index: NameIndex) -> Iterator[tuple[list[int], 
             layout.skipped.append(Skipped(entry.name, str(error)))
     for entry in layout.masks:
         root, mark, _ = entry.name.partition("SegmentationClass")
-        colours = label_maps.get(root + mark)
-        read = partial(read_class_mask, entry, colours) if colours else partial(_plain_mask, entry)
+        read: MaskReader = partial(_plain_mask, entry)
+        if colours := label_maps.get(root + mark):
+            read = partial(read_class_mask, entry, colours, keep_blank=exported)
         yield images_for_mask(index, entry.name), Annotation(entry.name, read)
     for entry in layout.coco:
         try:
@@ -109,7 +112,8 @@ def plan_import(
 
     plan = Plan(tasks, layout.skipped, said.label_columns, said.without_image)
     plan.skipped += said.skipped
-    for matches, annotation in _annotations(layout, index):
+    exported = any("mask_source" in facts.metadata for facts in said.facts.values())
+    for matches, annotation in _annotations(layout, index, exported):
         if not matches:
             plan.masks_without_image.append(annotation.origin)
             plan.skipped.append(Skipped(annotation.origin, "No image has this mask's name."))

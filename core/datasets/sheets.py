@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import Counter
 from io import BytesIO, StringIO
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -70,7 +70,8 @@ def _text_rows(data: bytes) -> list[list[str]]:
 
 def _trimmed(rows: list[list[str]]) -> list[list[str]]:
     """Without blank rows, blank columns, or titles and notes above the table."""
-    rows = [row for row in rows if any(row) and not re.match(r"# |sep=", row[0])]
+    rows = [row for row in rows if any(row)]
+    rows = list(dropwhile(lambda row: row[0].startswith(("# ", "sep=")), rows))
     filled = [sum(map(bool, row)) for row in rows[:100]]
     enough = max(min(2, max(filled, default=0)), 0.6 * max(filled, default=0))
     rows = rows[next((index for index, count in enumerate(filled) if count >= enough), 0) :]

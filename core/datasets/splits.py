@@ -63,7 +63,7 @@ def _mark_leaks(workspace: Workspace, dataset_id: int) -> None:
 
 def find_duplicates_and_leaks(workspace: Workspace, dataset_id: int) -> None:
     """Brings both up to date, if any image has come or changed since the last time."""
-    if all(row[0] for row in workspace.images.columns(dataset_id, "compared")):
+    if workspace.images.all_compared(dataset_id):
         return
     rows = workspace.images.columns(dataset_id, "id", "fingerprint", "duplicate_group", "compared")
     heads = duplicate_groups(words(b"".join(row["fingerprint"] for row in rows))).tolist()

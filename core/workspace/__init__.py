@@ -30,7 +30,7 @@ class Workspace:
             raise UserError(f"Cannot open the workspace {self.folder}: {error}") from error
         self.transaction = database.transaction
         self.files = Files(self.folder / "files")
-        self.datasets = Datasets(database)
+        self.datasets = Datasets(database, self.files)
         self.images = Images(database, self.files)
         self.gallery = Gallery(database)
         self.masks = Masks(database)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..errors import UserError
 from .database import Database
+from .files import Files, free_unused
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,12 @@ def valid_name(name: str) -> str:
 
 
 class Datasets:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, files: Files) -> None:
         self._database = database
+        self._files = files
 
     def all(self) -> list[Dataset]:
-        rows = self._database.execute("SELECT * FROM datasets ORDER BY id")
+        rows = self._database.execute("SELECT id, name, synthetic FROM datasets ORDER BY id")
         return [Dataset(row["id"], row["name"], bool(row["synthetic"])) for row in rows]
 
     def named(self, name: str) -> Dataset:
@@ -53,3 +55,19 @@ class Datasets:
             "INSERT OR IGNORE INTO datasets (name, synthetic) VALUES (?, ?)", (name, synthetic)
         )
         return self.named(name)
+
+    def rename(self, dataset_id: int, name: str) -> None:
+        name = valid_name(name)
+        with self._database.transaction():
+            if any(other.name == name and other.id != dataset_id for other in self.all()):
+                raise UserError(f"There is already a dataset named {name!r}.")
+            sql = "UPDATE datasets SET name = ? WHERE id = ?"
+            self._database.execute(sql, (name, self.get(dataset_id).id))
+
+    def delete(self, dataset_id: int) -> None:
+        """With its images, masks and reviews. Models trained on it stay."""
+        with self._database.transaction():
+            sql = "SELECT file, preview FROM images WHERE dataset_id = ?"
+            digests = {file for row in self._database.execute(sql, (dataset_id,)) for file in row}
+            self._database.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
+        free_unused(self._database, self._files, digests)

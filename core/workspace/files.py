@@ -4,6 +4,8 @@ import hashlib
 import uuid
 from pathlib import Path
 
+from .database import Database
+
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Readers see the old file or the whole new one, even if this process is killed."""
@@ -29,3 +31,11 @@ class Files:
         if not self.path(digest).exists():
             write_atomically(self.path(digest), data)
         return digest
+
+
+def free_unused(database: Database, files: Files, digests: set[str]) -> None:
+    """Removes those of the files that no record names. Call it once their records are gone."""
+    with database.transaction():  # so that no import takes up a file between check and removal
+        sql = "SELECT file, preview FROM images UNION ALL SELECT file, file FROM models"
+        for digest in digests.difference(file for row in database.execute(sql) for file in row):
+            files.path(digest).unlink(missing_ok=True)

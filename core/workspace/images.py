@@ -13,7 +13,7 @@ from ..imaging.fingerprints import fingerprint
 from ..imaging.reading import read_image, read_picture
 from ..imaging.writing import jpeg_bytes
 from .database import Database
-from .files import Files
+from .files import Files, free_unused
 
 PREVIEW_SIDE = 512
 """Galleries and networks read a stored copy this large, not the original."""
@@ -40,6 +40,7 @@ class ImageRecord:
     reference_id: int | None
     review: str | None
     confidence: float | None
+    orientation: int = 1
 
     @property
     def size(self) -> Size:
@@ -167,7 +168,29 @@ class Images:
 
     def original(self, image: ImageRecord) -> bytes:
         """The file as it came, with whatever private fields it had."""
-        return self._files.path(image.file).read_bytes()
+        return self._read(image.file)
+
+    def _read(self, digest: str) -> bytes:
+        try:
+            return self._files.path(digest).read_bytes()
+        except FileNotFoundError as error:
+            raise UserError("That image has been deleted.") from error
+
+    def bytes_stored(self, dataset_id: int) -> int:
+        return sum(
+            self._files.path(row[0]).stat().st_size for row in self.columns(dataset_id, "file")
+        )
+
+    def all_compared(self, dataset_id: int) -> bool:
+        sql = "SELECT 1 FROM images WHERE dataset_id = ? AND NOT compared"
+        return self._database.execute(sql, (dataset_id,)).fetchone() is None
+
+    def delete(self, image: ImageRecord) -> None:
+        """With its masks and reviews. Its dataset's duplicates must then be found afresh."""
+        with self._database.transaction():
+            self._database.execute("DELETE FROM images WHERE id = ?", (image.id,))
+            self.update(["compared"], [(False, i.id) for i in self.of(image.dataset_id, limit=1)])
+        free_unused(self._database, self._files, {image.file, image.preview})
 
     def get(self, image_id: int) -> ImageRecord:
         row = self._database.execute("SELECT * FROM images WHERE id = ?", (image_id,)).fetchone()
@@ -192,5 +215,5 @@ class Images:
     def pixels(self, image: ImageRecord, longest: int | None = PREVIEW_SIDE) -> Image:
         """The upright picture, no longer than `longest`; None gives it at full size."""
         stored = image.preview if longest and longest <= PREVIEW_SIDE else image.file
-        pixels, _ = read_image(self._files.path(stored), longest)
+        pixels, _ = read_image(self._read(stored), longest)
         return resize(pixels, fit_within(image.size, longest)) if longest else pixels

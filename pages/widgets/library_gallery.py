@@ -1,0 +1,84 @@
+"""A dataset's images, a page at a time, with filters beside them."""
+
+import streamlit as st
+
+from core.datasets.editing import relabel
+from core.workspace.datasets import Dataset
+from core.workspace.gallery import Filter, Summary
+
+from .context import open_workspace
+from .library_tiles import PARTS, REVIEWS, STYLE, UNLABELLED, class_input, page_of, readable, tiles
+from .text import plain
+
+ACROSS, DOWN = 5, 4
+
+
+def _choices(title: str, names: dict[str | None, str], dataset: Dataset) -> tuple[str | None, ...]:
+    # A widget's own None means that nothing is chosen.
+    options = {value or "": name for value, name in names.items()}
+    key = f"filter-{title}-{dataset.id}"
+    chosen = st.multiselect(
+        title, options, format_func=options.__getitem__, placeholder="All", key=key
+    )
+    return tuple(value or None for value in chosen)
+
+
+def _field(dataset: Dataset) -> tuple[str, str] | None:
+    fields = open_workspace().gallery.fields(dataset.id)
+    if not fields:
+        return None
+    name = st.selectbox("Metadata", fields, None, readable, placeholder="Choose a column")
+    if name is None:
+        return None
+    title = plain(readable(name))
+    value = (
+        st.selectbox(title, fields[name], None, placeholder="All")
+        if fields[name]
+        else st.text_input(title, placeholder="Its exact value").strip()
+    )
+    return (name, value) if value else None
+
+
+def _filters(dataset: Dataset, summary: Summary) -> Filter:
+    classes: dict[str | None, str] = {label: label for label in summary.classes}
+    return Filter(
+        name=st.text_input("Name", placeholder="Any", key=f"filter-name-{dataset.id}").strip(),
+        labels=_choices("Class", classes | {None: UNLABELLED}, dataset),
+        splits=_choices("Split", PARTS, dataset),
+        reviews=_choices("Review state", REVIEWS, dataset),
+        field=_field(dataset),
+    )
+
+
+@st.dialog("Relabel")
+def _relabel(dataset: Dataset, image_ids: list[int]) -> None:
+    st.markdown("This changes every image that the filters show, on all pages.")
+    label = class_input(dataset.id)
+    if st.button(f"Relabel {len(image_ids):,} images", type="primary", disabled=not label):
+        relabel(open_workspace(), dataset.id, image_ids, label or "")
+        st.rerun()
+
+
+def gallery(dataset: Dataset) -> None:
+    workspace = open_workspace()
+    summary = workspace.gallery.summary(dataset.id)
+    if not summary.images:
+        st.info("This dataset has no images. Bring some in under Add images.")
+        return
+    st.html(STYLE)
+    side, main = st.columns([1, 4], gap="medium")
+    with side:
+        wanted = _filters(dataset, summary)
+        outlined = st.toggle("Mask outlines", True, disabled=not summary.masks)
+        image_ids = workspace.gallery.matching(dataset.id, wanted)
+        if st.button("Relabel these", icon=":material/label:", disabled=not image_ids):
+            _relabel(dataset, image_ids)
+    with main:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            counted = f"{summary.images:,} images, {summary.masks:,} with masks"
+            filtered = f"{len(image_ids):,} of {summary.images:,} images"
+            st.caption(counted if wanted == Filter() else filtered, width="stretch")
+            shown = page_of(len(image_ids), ACROSS * DOWN, f"page-{dataset.id}-{hash(wanted)}")
+        if not image_ids:
+            st.info("No image passes these filters.")
+        tiles(image_ids[shown], ACROSS, outlined)
