@@ -1,0 +1,76 @@
+"""Masks from LesionLab and from plain Keras, with the same network, side by side."""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+
+from core.imaging.reading import read_image
+from core.progress import silent
+from core.segmentation import hmb_mas
+from core.segmentation.unet import Segmenter
+from core.workflows.mask_folders import segment_files
+from core.workflows.segmenting import Proposer
+from core.workspace import Workspace
+
+from .common import DATA, isic2017, median_seconds, print_table, shipped_unet
+
+BATCH = 32
+model = shipped_unet()
+network = model.to_keras()
+SIDE = (model.input_side,) * 2
+
+
+def one_image() -> None:
+    images = itertools.cycle([read_image(path)[0] for path in isic2017("val")[:30]])
+    ours = Segmenter(model)
+    with_keras = Segmenter(model, lambda batch: network.predict(batch, verbose=0))
+
+    def one_view() -> np.ndarray:
+        small = np.asarray(PIL.Image.fromarray(next(images)).resize(SIDE), np.float32)
+        return network.predict(small[None], verbose=0) > 0
+
+    ways = {
+        "LesionLab, four views": lambda: ours(next(images)).mask((256, 192)),
+        "Keras `predict`, the same four views": lambda: with_keras(next(images)).mask((256, 192)),
+        "Keras `predict`, one view": one_view,
+        "HMB-MAS": lambda: hmb_mas.segment(next(images)),
+        "HMB-MAS refined": lambda: hmb_mas.segment(next(images), hmb_mas.REFINED),
+    }
+    rows = [[name, f"{median_seconds(way, 60) * 1000:.1f}"] for name, way in ways.items()]
+    print_table(["One image, warm", "ms"], rows)
+
+
+def keras_loop(paths: list[Path], out: Path, flips: list[tuple[int, ...]]) -> None:
+    """What a careful script does: batches through `predict_on_batch`, averaged over `flips`."""
+    for first in range(0, len(paths), BATCH):
+        chunk = paths[first : first + BATCH]
+        files = [PIL.Image.open(path) for path in chunk]
+        batch = np.array([file.convert("RGB").resize(SIDE) for file in files], np.float32)
+        logits = sum(np.flip(network.predict_on_batch(np.flip(batch, f)), f) for f in flips)
+        for path, file, one in zip(chunk, files, logits, strict=True):
+            mask = np.asarray(PIL.Image.fromarray(one[..., 0]).resize(file.size, 2)) > 0
+            PIL.Image.fromarray(mask * np.uint8(255)).save(out / f"{path.stem}.png")
+
+
+def folder(title: str, paths: list[Path], scratch: Path) -> list[object]:
+    propose = Proposer(Workspace(scratch / "workspace"), "unet")
+    ways = [
+        lambda: segment_files(paths, scratch, propose, {}, silent),
+        lambda: keras_loop(paths, scratch, [(), (1,), (2,), (1, 2)]),
+        lambda: keras_loop(paths, scratch, [()]),
+    ]
+    return [title, *(f"{len(paths) / median_seconds(way, 1):.1f}" for way in ways)]
+
+
+if __name__ == "__main__":
+    one_image()
+    folders = {
+        "192 images of 256×192": isic2017("train")[:192],
+        "32 images of up to 24 MP": sorted((DATA / "archive-export").glob("*.jpg")),
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = [folder(title, paths, Path(scratch)) for title, paths in folders.items()]
+    print_table(["Images a second", "LesionLab", "Keras, four views", "Keras, one view"], rows)
