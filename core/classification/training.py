@@ -34,7 +34,7 @@ class Trained:
     """`balanced_accuracy`, `accuracy`, and `loss` with every class counting equally."""
 
 
-def _weight_optimiser(settings: Settings, steps: int) -> Any:
+def weight_optimiser(settings: Settings, steps: int) -> Any:
     name, options = WEIGHT_OPTIMISERS[settings.weight_optimiser]
     if settings.learning_rate:
         options = options | {"learning_rate": warm_cosine(settings.learning_rate, steps)}
@@ -126,7 +126,7 @@ class Trainer:
         weights, smoothing = self._train.weights(), self._setup.label_smoothing
         steps = max(math.ceil(len(labels) / settings.batch_size), self._setup.least_steps)
         candidate.tail.compile(
-            _weight_optimiser(settings, steps * settings.epochs),
+            weight_optimiser(settings, steps * settings.epochs),
             keras.losses.CategoricalCrossentropy(from_logits=True, label_smoothing=smoothing),
         )
         for epoch in range(settings.epochs):

@@ -35,7 +35,9 @@ class Augmentation:
         centre = (size - 1) / 2
         warp = np.column_stack([linear, centre + size * shift - linear @ centre])
         warped = cv2.warpAffine(image, warp, size_of(image), borderMode=cv2.BORDER_REFLECT)
-        return cv2.convertScaleAbs(warped, alpha=rng.uniform(*sorted(self.brightness)))
+        return cv2.convertScaleAbs(
+            warped, alpha=rng.uniform(min(self.brightness), max(self.brightness))
+        )
 
 
 BALANCING = Augmentation(25, 0.15, 0.15, 0.15, 0, True, True, (0.8, 1.2))

@@ -59,12 +59,15 @@ def _unseen(
     """Another picture of a lesion or patient that the model has learnt is no fair test either."""
 
     def ties(image: ImageRecord) -> set[tuple[int, str]]:
-        ids = enumerate([image.lesion_id, image.patient_id])
-        return {(kind, value.casefold()) for kind, value in ids if value}
+        ids = enumerate([image.lesion_id, image.patient_id, image.duplicate_group])
+        return {(kind, str(value).casefold()) for kind, value in ids if value}
 
     seen = seen_among(workspace, classifier.model.seen, images)
-    learnt = {tie for image in images if image.id in seen for tie in ties(image)}
-    return [image for image in images if image.id not in seen and not ties(image) & learnt]
+    if not seen:
+        return list(images)
+    # A search sets aside what straddles two parts, and it stays aside here.
+    tainted = {tie for image in images if image.id in seen or image.leaked for tie in ties(image)}
+    return [i for i in images if not (i.id in seen or i.leaked or ties(i) & tainted)]
 
 
 def score_images(

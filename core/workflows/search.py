@@ -60,6 +60,8 @@ class LabelledParts:
     train: list[ImageRecord]
     val: list[ImageRecord]
     test: list[ImageRecord]
+    left_out: int
+    """Test images that share a picture, lesion or patient with another part."""
 
     def sizes(self) -> dict[str, int]:
         return {"train": len(self.train), "val": len(self.val), "test": len(self.test)}
@@ -95,7 +97,7 @@ def labelled_parts(workspace: Workspace, dataset: Dataset) -> LabelledParts:
             f"Too few images: the validation part of {dataset.name} needs two or more classes, "
             "from lesions and patients that are not in the training part."
         )
-    return LabelledParts(classes, train, val, test)
+    return LabelledParts(classes, train, val, test, split.left_out)
 
 
 def launch(workspace: Workspace, dataset: Dataset, request: Request) -> Run:
@@ -214,6 +216,6 @@ def carry_out(workspace: Workspace, run: Run) -> None:
         "trials": len(search.trials),
         "settings": best["settings"],
         "validation": {"n": len(split.val), **validation},
-        "test": test.summary(),
+        "test": test.summary() | {"excluded": test.excluded + split.left_out},
     }
     workspace.runs.note(run.id, result=result)
