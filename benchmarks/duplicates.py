@@ -2,7 +2,6 @@
 
 import argparse
 import hashlib
-import os
 from collections import defaultdict
 from itertools import combinations
 from pathlib import Path
@@ -17,7 +16,7 @@ from core.imaging.fingerprints import fingerprint, words
 from core.imaging.reading import read_image
 from core.imaging.writing import jpeg_bytes
 
-DATA = Path(os.environ.get("LESIONLAB_DATA", "../shared/data"))
+from .common import DATA
 
 
 def describe(paths: list[Path]) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ WINDOW = 20
 """Rings compared. The other ten let a crop keep as little as 56% of each side."""
 SHIFTS = RINGS - WINDOW + 1
 MOST_DIFFERENT = 0.18
-"""Share of bits. Copies differ in about 5%, and the likest two other photographs in over 20%."""
+"""Share of bits. Copies differ in about 5%, and the nearest other photograph in about 35%."""
 _ROUNDS = 48
 _RIVALS = 4
 _BATCH = 50_000
@@ -80,6 +80,8 @@ def copies(crops: Array, wholes: Array) -> Array:
 
 def components(count: int, pairs: Array) -> Array:
     """For each of `count` things, the first of those that the pairs link it to."""
+    if (pairs[:, 0] == pairs[:, 1]).all():  # spares a lone upload the import of SciPy
+        return np.arange(count)
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

@@ -28,6 +28,8 @@ from .sources import GB
 Format: TypeAlias = Literal["isic", "coco", "cvat"]
 File: TypeAlias = tuple[str, bytes]
 MAX_DOWNLOAD_BYTES = 2 * GB
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|\.(?=[a-zA-Z]{3,5}$)')
+"""What some system forbids in a name, and a dot that would pass for an extension's."""
 
 
 class Writer(Protocol):
@@ -78,9 +80,8 @@ def _files(
     images = workspace.images.of(dataset.id)
     if not images:
         raise UserError(f"{dataset.name} has no images.")
-    # One flat folder, with names that every system allows.
     flat = [
-        re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", key)[-70:].lstrip(". ") + ".x"
+        _UNSAFE.sub("_", key)[-70:].lstrip(". ") + ".x"
         for key in unique_keys([image.name for image in images])
     ]
     keys = unique_keys(flat)

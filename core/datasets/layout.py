@@ -1,5 +1,6 @@
 """Sorts a source's files into images, masks and sheets, and reads labels from its folders."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os.path import commonprefix
@@ -18,6 +19,7 @@ from .names import (
 from .sources import Entry, Skipped
 
 SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm"}
+_ONE_CASE = re.compile(r"imd\d+.*|isic_\d{7}|\d{4}([-_.]\d\d){1,2}|(patient|case)[ _-]?\d+", re.I)
 _ADVICE = {
     **dict.fromkeys([".zip", ".tar", ".gz", ".tgz", ".7z", ".rar"], "Unpack this archive first."),
     **dict.fromkeys([".xls", ".ods", ".numbers"], "Save this sheet as XLSX or CSV first."),
@@ -37,13 +39,20 @@ class Layout:
 def images_for_mask(index: NameIndex, name: str) -> list[int]:
     folder, stem, _ = split_name(name)
     bare = without_mask_ending(stem)
-    found = index.find(f"{folder}/{bare}.png")
-    return found if found or bare == stem else index.find(f"{folder}/{stem}.png")
+    # The second is for a.jpg.png, the third for masks/arm_lesion.png beside arm_lesion.jpg.
+    tries = f"{bare}.png", bare, f"{stem}.png"
+    return next(filter(None, (index.find(f"{folder}/{file}") for file in tries)), [])
 
 
-def _is_photograph(entry: Entry) -> bool:
+def _is_photograph(entry: Entry, paired: bool) -> bool:
+    folder, _, suffix = split_name(entry.name)
+    if paired and in_mask_folder(folder):
+        return False
     try:
-        read_mask(entry.read())
+        data = entry.read()
+        # Spares decoding every mask twice: a PNG's header says if it has no full colour.
+        if not (paired and suffix == ".png" and data[25:26] in (b"\0", b"\3")):
+            read_mask(data)
     except UserError as error:
         return isinstance(error, NotAMask)
     return False
@@ -84,9 +93,8 @@ def sort_files(entries: Iterable[Entry], known_images: Sequence[str] = ()) -> La
     index = NameIndex([*(entry.name for entry in layout.images), *known_images])
     known = set(known_images)
     for entry in named_as_masks:
-        doubtful = split_name(entry.name)[2] not in (".png", ".bmp")
-        sure = not doubtful and images_for_mask(index, entry.name)
-        photograph = entry.name in known or (not sure and _is_photograph(entry))
+        paired = bool(images_for_mask(index, entry.name))
+        photograph = entry.name in known or _is_photograph(entry, paired)
         (layout.images if photograph else layout.masks).append(entry)
     return layout
 
@@ -97,7 +105,7 @@ def folder_facts(names: Sequence[str]) -> dict[str, tuple[str | None, str | None
     shared = len(commonprefix(list(paths.values())))  # noqa: RUF071  (lists, compared whole)
     splits, levels = {}, {}
     for folder, parts in paths.items():
-        own = [part for part in parts[shared:] if part]
+        own = [part for part in parts[shared:] if part and not _ONE_CASE.fullmatch(part)]
         named = [place for place, part in enumerate(own) if split_in(part)]
         splits[folder] = split_in(own[named[-1]]) if named else None
         below = own[named[-1] :] if named else own
@@ -106,7 +114,7 @@ def folder_facts(names: Sequence[str]) -> dict[str, tuple[str | None, str | None
             p for p in own if not is_packaging(p)
         ]
     innermost = next(iter(paths.values()), [])[:shared][-1:]
-    sole = [part for part in innermost if DIAGNOSIS.fullmatch(part) or _is_nevus(part)]
+    sole = [part for part in innermost if DIAGNOSIS.fullmatch(part)]
     labels = {
         folder: next((p for p in reversed(found) if DIAGNOSIS.search(p)), None)
         or next(iter(found or sole), None)
@@ -116,7 +124,3 @@ def folder_facts(names: Sequence[str]) -> dict[str, tuple[str | None, str | None
     if len(set(labels.values())) > max(20, len(names) // 10):
         labels = dict.fromkeys(labels)
     return {folder: (labels[folder], splits[folder]) for folder in paths}
-
-
-def _is_nevus(folder: str) -> bool:
-    return folder.lower() in ("nevus", "nevi", "naevus", "naevi")

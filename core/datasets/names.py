@@ -22,14 +22,15 @@ _SPLITS = {
 }
 _MASK_WORDS = {"mask", "masks", "segmentation", "segmentations", "groundtruth", "gt", "truth"}
 _MASK_FOLDERS = {"labels", "annotations", "ann", "seg"}
-_IMAGE_WORDS = {"image", "images", "img", "imgs", "input", "photo", "photos", "pictures", "dcim"}
+_IMAGE_WORDS = {"image", "images", "img", "imgs", "input", "photo", "photos", "pictures"}
+_IMAGE_WORDS |= {"dcim", "jpegimages"}
 _PACKAGING_WORDS = {
     *("data", "dataset", "set", "files", "part", "batch", "all", "raw", "original", "originals"),
     *("jpg", "jpeg", "png", "dicom", "isic", "ham", "task", "v", "apple", "canon", "camera"),
     *("default", "unlabelled", "unlabeled", "archive", "and", "the"),
 }
 DIAGNOSIS = re.compile(
-    r"benign|malignant|melanoma|na?ev[iu]|carcinoma|keratos[ie]s|fibroma|vascular|lentigo|angioma"
+    r"benign|malignant|melanoma|na?ev(i|us)|carcinoma|keratos[ie]s|fibroma|vascular|lentigo|angioma"
     r"|^(mel|nv|bcc|ak|akiec|bkl|df|vasc|scc|sk|unk)$",
     re.IGNORECASE,
 )
@@ -91,7 +92,6 @@ def is_packaging(folder: str) -> bool:
         or _holds_masks(folder)
         or split_in(folder)
         or (said and said <= _PACKAGING_WORDS)
-        or re.fullmatch(r"jpegimages|imd\d+.*|isic_\d{7}|\d{4}([-_.]\d\d){1,2}", folder.lower())
     )
 
 
@@ -129,7 +129,7 @@ class NameIndex:
         folder, stem, suffix = split_name(text)
         if suffix not in IMAGE_SUFFIXES:
             stem, suffix = text.rpartition("/")[2], ""
-        found = self._by_stem.get(_key(stem)) or self._by_stem.get(_key(stem + suffix), [])
+        found = self._by_stem.get(_key(stem), [])
         if folder and isic_number(stem) is None:
             needed = _place(folder) & self._places
             found = [i for i in found if needed <= _place(split_name(self.names[i])[0])]

@@ -69,7 +69,10 @@ def _annotations(
 def _one_spelling(tasks: Sequence[Task], earlier: Sequence[Row]) -> None:
     """Melanoma and melanoma are one class, spelled as the dataset or most of the source does."""
     uses = Counter(task.facts.label for task in tasks if task.facts.label)
-    labels = [*sorted(uses, key=uses.__getitem__), *{row["label"] for row in earlier} - {None}]
+    labels = [
+        *sorted(sorted(uses), key=uses.__getitem__),
+        *{row["label"] for row in earlier} - {None},
+    ]
     spelling = {label.casefold(): label for label in labels}
     for task in tasks:
         task.facts.label = task.facts.label and spelling[task.facts.label.casefold()]

@@ -15,7 +15,7 @@ import pillow_heif
 from PIL import ExifTags, ImageCms
 
 from ..errors import UserError
-from .arrays import Array, Image, Mask, Size, fit_within, resize
+from .arrays import Array, Image, Mask, Size, fit_within, size_of
 
 IMAGE_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp"),
@@ -52,7 +52,7 @@ def turn_upright(stored: Array, orientation: int) -> Array:
     turned = stored.swapaxes(0, 1) if orientation > 4 else stored
     rows = -1 if orientation in (3, 4, 7, 8) else 1
     columns = -1 if orientation in (2, 3, 6, 7) else 1
-    return np.ascontiguousarray(turned[::rows, ::columns])
+    return np.require(turned[::rows, ::columns], requirements="CW")
 
 
 def is_dicom(start: bytes) -> bool:
@@ -136,28 +136,40 @@ def _eight_bit(file: PIL.Image.Image) -> PIL.Image.Image:
     return file if file.mode in ("L", "RGB", "CMYK") else file.convert("RGB")
 
 
+def _shrink(pixels: Array, extent: tuple[float, float], size: Size) -> Array:
+    """`extent` is how many of the pixels the picture covers.
+
+    A JPEG decoded at a fraction of its size ends in a part pixel, which must not stretch the
+    picture against its mask.
+    """
+    if extent == size:
+        return pixels
+    across, down = size[0] / extent[0], size[1] / extent[1]
+    # Up to half size, and at a preview's sharpness, bilinear looks the same and is far quicker.
+    gentle = min(across, down) >= 0.5 and max(size) >= 500
+    method = cv2.INTER_LINEAR if gentle else cv2.INTER_AREA
+    return cv2.resize(pixels, None, fx=across, fy=down, interpolation=method)[: size[1], : size[0]]
+
+
+def _in_srgb(pixels: Array, mode: str, profile: bytes | None) -> Image:
+    transform = _to_srgb(profile, mode) if profile else None
+    if mode == "RGB" and not transform:
+        return pixels
+    picture = PIL.Image.frombytes(mode, size_of(pixels), pixels.tobytes())
+    return np.asarray(transform.apply(picture) if transform else picture.convert("RGB"))
+
+
 def read_picture(source: bytes | Path, longest: int | None = None) -> Picture:
     with _opened(source) as file:
         orientation = file.info.get("original_orientation") or _orientation(file)
         size = file.size
         wanted = fit_within(size, longest or max(size))
-        if file.format in ("JPEG", "MPO"):
-            whole = (file.draft(None, wanted) or (None, None))[1]
-        else:
-            whole = None
+        drafted = file.draft(None, wanted) if file.format in ("JPEG", "MPO") else None
         file.load()
         still_to_turn = _orientation(file)  # TIFF and HEIC are turned as they load
         flat = _eight_bit(file)
-        if whole and whole[2:] != flat.size:
-            # A JPEG decoded at a fraction of its size ends in a part pixel, which must not
-            # stretch the picture against its mask.
-            flat = flat.resize(wanted, PIL.Image.Resampling.HAMMING, whole)
-        elif flat.size != wanted:
-            flat = PIL.Image.frombytes(flat.mode, wanted, resize(np.asarray(flat), wanted).data)
-        profile = file.info.get("icc_profile")
-        if profile and (transform := _to_srgb(profile, flat.mode)):
-            flat = transform.apply(flat)
-        pixels = np.array(flat if flat.mode == "RGB" else flat.convert("RGB"))
+        pixels = _shrink(np.asarray(flat), drafted[1][2:] if drafted else flat.size, wanted)
+        pixels = _in_srgb(pixels, flat.mode, file.info.get("icc_profile"))
     upright = size[::-1] if still_to_turn > 4 else size
     return Picture(turn_upright(pixels, still_to_turn), upright, orientation)
 

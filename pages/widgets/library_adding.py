@@ -14,6 +14,7 @@ from core.workspace.datasets import Dataset
 
 from .context import open_workspace
 from .library_managing import typed_path
+from .library_tiles import counted
 from .selection import choose_dataset
 from .text import plain, progress_bar
 
@@ -43,11 +44,13 @@ def import_report() -> None:
         return
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            said = [f"**{report.added:,} images and {report.masks_added:,} masks came in.**"]
+            said = [
+                f"**{counted(report.added)} and {counted(report.masks_added, 'mask')} came in.**"
+            ]
             if known := len(report.image_ids) + report.described - report.added:
-                said.append(f"{known:,} images were already there.")
+                said.append(f"Already there: {counted(known)}.")
             if columns := {name: None for names in report.label_columns.values() for name in names}:
-                said.append(plain(f"Classes are from: {', '.join(columns)}."))
+                said.append(plain(f"Class columns: {', '.join(columns)}."))
             if report.dataset and open_workspace().gallery.summary(report.dataset.id).leaked:
                 said.append("The split leaks: see Classes and split.")
             st.markdown(

@@ -9,7 +9,7 @@ from core.workspace.datasets import Dataset
 from core.workspace.gallery import Filter, Summary
 
 from .context import open_workspace
-from .library_tiles import PARTS, STYLE, UNLABELLED, page_of, tiles
+from .library_tiles import PARTS, STYLE, UNLABELLED, counted, page_of, tiles
 
 _COLOURS = {"train": "#0072B2", "val": "#56B4E9", "test": "#E69F00", None: "#999999"}
 _MOST_CLASSES, _MOST_COPIES, _GROUPS = 30, 6, 6
@@ -68,8 +68,8 @@ def balance(dataset: Dataset) -> None:
     if summary.leaked:
         st.html(STYLE)
         st.warning(
-            f"**The split leaks.** {summary.leaked:,} validation or test images share a lesion, "
-            "patient or picture with an earlier part. The test images among them are left out "
+            f"**The split leaks.** Validation and test hold {counted(summary.leaked)} whose "
+            "lesion, patient or picture is in an earlier part too. Those in test are left out "
             "of test scores."
         )
         leaked = workspace.gallery.matching(dataset.id, Filter(leaked=True))
@@ -85,8 +85,8 @@ def duplicates(dataset: Dataset) -> None:
     st.html(STYLE)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
-            f"{len(groups):,} groups of copies or near-identical shots. Training never uses the "
-            "twin of a held-out image. Open one to delete it.",
+            f"{counted(len(groups), 'group')} of copies or near-identical shots. "
+            "Training never uses the twin of a held-out image. Open one to delete it.",
             width="stretch",
         )
         shown = groups[page_of(len(groups), _GROUPS, f"groups-{dataset.id}")]

@@ -7,7 +7,17 @@ from core.workspace.datasets import Dataset
 from core.workspace.gallery import Filter, Summary
 
 from .context import open_workspace
-from .library_tiles import PARTS, REVIEWS, STYLE, UNLABELLED, class_input, page_of, readable, tiles
+from .library_tiles import (
+    PARTS,
+    REVIEWS,
+    STYLE,
+    UNLABELLED,
+    class_input,
+    counted,
+    page_of,
+    readable,
+    tiles,
+)
 from .text import plain
 
 ACROSS, DOWN = 5, 4
@@ -54,7 +64,7 @@ def _filters(dataset: Dataset, summary: Summary) -> Filter:
 def _relabel(dataset: Dataset, image_ids: list[int]) -> None:
     st.markdown("This changes every image that the filters show, on all pages.")
     label = class_input(dataset.id)
-    if st.button(f"Relabel {len(image_ids):,} images", type="primary", disabled=not label):
+    if st.button(f"Relabel {counted(len(image_ids))}", type="primary", disabled=not label):
         relabel(open_workspace(), dataset.id, image_ids, label or "")
         st.rerun()
 
@@ -75,9 +85,9 @@ def gallery(dataset: Dataset) -> None:
             _relabel(dataset, image_ids)
     with main:
         with st.container(horizontal=True, vertical_alignment="center"):
-            counted = f"{summary.images:,} images, {summary.masks:,} with masks"
-            filtered = f"{len(image_ids):,} of {summary.images:,} images"
-            st.caption(counted if wanted == Filter() else filtered, width="stretch")
+            whole = f"{counted(summary.images)}, {summary.masks:,} with masks"
+            filtered = f"{len(image_ids):,} of {counted(summary.images)}"
+            st.caption(whole if wanted == Filter() else filtered, width="stretch")
             shown = page_of(len(image_ids), ACROSS * DOWN, f"page-{dataset.id}-{hash(wanted)}")
         if not image_ids:
             st.info("No image passes these filters.")

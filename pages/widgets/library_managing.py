@@ -9,6 +9,7 @@ from core.errors import UserError
 from core.workspace.datasets import Dataset
 
 from .context import open_workspace
+from .library_tiles import counted
 from .text import plain, progress_bar
 
 _FORMATS = {
@@ -40,7 +41,7 @@ def _rename(dataset: Dataset) -> None:
 def _delete(dataset: Dataset) -> None:
     workspace = open_workspace()
     st.markdown(
-        f"Delete **{plain(dataset.name)}**, with its {workspace.images.count(dataset.id):,} images "
+        f"Delete **{plain(dataset.name)}**, with its {counted(workspace.images.count(dataset.id))} "
         "and all their masks and reviews? This cannot be undone. Trained models stay, and so do "
         "the files that you imported from."
     )

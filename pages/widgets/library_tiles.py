@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import streamlit as st
 
 from core.datasets.editing import delete_image, relabel
-from core.imaging.arrays import size_of
+from core.imaging.arrays import Image, size_of
 from core.imaging.overlays import outline
-from core.imaging.writing import jpeg_bytes
 from core.workspace.images import ImageRecord
 
 from .context import open_workspace
+from .pictures import large_picture, picture
 from .selection import open_page
 from .text import plain
 
@@ -24,26 +24,18 @@ REVIEWS = {
     None: "No mask",
 }
 UNLABELLED = "Unlabelled"
-# The name's button is stretched over its tile, so that a click on the picture opens it too.
 STYLE = """<style>
-[class*="st-key-tile-"] { position: relative; }
-[class*="st-key-tile-"] img { aspect-ratio: 4 / 3; width: 100%; background: #8881; }
-[class*="st-key-tile-"]:hover img { filter: brightness(1.07); }
-[class*="st-key-tile-"] [data-testid="stElementToolbar"] { display: none; }
-[class*="st-key-tile-"] [class*="st-key-open-"] { position: static; }
-[class*="st-key-tile-"] [class*="st-key-open-"] button { min-height: 1.5rem; }
-[class*="st-key-open-"] button::after { content: ""; position: absolute; inset: 0; z-index: 1; }
-[class*="st-key-tile-"] p { font-size: 0.82rem; white-space: nowrap; overflow: hidden;
-  text-overflow: ellipsis; }
+[class*="st-key-tile_library"] img { aspect-ratio: 4 / 3; width: 100%; background: #8881; }
+[class*="st-key-tile_library"] [data-testid="stElementToolbar"] { display: none; }
+[class*="st-key-tile_library"] .stButton button { min-height: 1.6rem; padding: 0; }
+[class*="st-key-tile_library"] p { white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
 </style>"""
 
 
-def _picture(image: ImageRecord, longest: int, outlined: bool) -> bytes:
-    workspace = open_workspace()
-    pixels = workspace.images.pixels(image, longest)
-    if outlined and image.mask_id:
-        pixels = outline(pixels, workspace.masks.pixels(image.mask_id, size_of(pixels)))
-    return jpeg_bytes(pixels, 88)
+def _outlined(image: ImageRecord, pixels: Image) -> Image:
+    if image.mask_id is None:
+        return pixels
+    return outline(pixels, open_workspace().masks.pixels(image.mask_id, size_of(pixels)))
 
 
 def class_input(dataset_id: int, current: str | None = None) -> str | None:
@@ -61,7 +53,8 @@ def class_input(dataset_id: int, current: str | None = None) -> str | None:
 def _details(image: ImageRecord) -> None:
     workspace = open_workspace()
     left, right = st.columns([3, 2], gap="medium")
-    left.image(_picture(image, 1024, True), plain(image.name), width="stretch", alt=image.stem)
+    with left:
+        picture(_outlined(image, large_picture(image)), image.stem, plain(image.name))
     with right:
         with st.container(horizontal=True):
             for page in "examine", "segment", "correct":
@@ -80,13 +73,17 @@ def _details(image: ImageRecord) -> None:
             "Patient": image.patient_id,
             **{readable(name): value for name, value in image.metadata.items()},
         }
-        rows = [f"**{plain(name)}** {plain(value)}" for name, value in facts.items() if value]
+        rows = [f"**{plain(name)}:** {plain(value)}" for name, value in facts.items() if value]
         st.container(height=260, border=False).markdown("  \n".join(rows))
         with st.popover("Delete image", icon=":material/delete:"):
             st.markdown("Its masks and reviews go with it. This cannot be undone.")
             if st.button("Delete for good", type="primary"):
                 delete_image(workspace, image)
                 st.rerun()
+
+
+def counted(number: int, noun: str = "image") -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def readable(column: str) -> str:
@@ -98,11 +95,12 @@ def tiles(image_ids: Sequence[int], across: int, outlined: bool = True, key: str
     for start in range(0, len(images), across):
         row = zip(st.columns(across, gap="xsmall"), images[start : start + across], strict=False)
         for column, image in row:
-            tile = column.container(key=f"tile-{key}{image.id}", gap=None)
-            tile.image(_picture(image, 256, outlined), width="stretch", alt=image.stem)
-            opened = tile.button(plain(image.stem), f"open-{key}{image.id}", type="tertiary")
+            pixels = open_workspace().images.pixels(image, 256)
             notes = [image.label or UNLABELLED, *([PARTS[image.split]] if image.split else [])]
-            tile.caption(plain(" · ".join(notes)))
+            with column.container(key=f"tile_library-{key}{image.id}", gap=None):
+                picture(_outlined(image, pixels) if outlined else pixels, image.stem)
+                opened = st.button(plain(image.stem), f"open-{key}{image.id}", type="tertiary")
+                st.caption(plain(" · ".join(notes)))
             if opened:
                 _details(image)
 
