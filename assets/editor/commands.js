@@ -59,7 +59,7 @@ export function commandGroups({ blind, methods }) {
     View: [
       { title: "Hold to move the image", keys: ["Space"], hold: (e, held) => (e.panning = held) },
       { id: "hide", title: "Hold to hide the mask", icon: "visibility_off", keys: ["V"], hold: (e, held) => (e.hidden = held), pressed: (e) => e.hidden },
-      { id: "outline", title: "Outline only", icon: "circle", keys: ["O"], run: (e) => e.setLook({ outline: !e.look.outline }), pressed: (e) => e.look.outline },
+      { id: "outline", title: "Fill or outline", icon: "opacity", keys: ["O"], run: (e) => e.setLook({ outline: !e.look.outline }), pressed: (e) => !e.look.outline },
       zoom("zoomOut", "Zoom out", "zoom_out", ["-"], -1),
       zoom("zoomIn", "Zoom in", "zoom_in", ["+", "="], 1),
       { id: "fit", title: "Fit the image", icon: "fit_screen", keys: ["0"], run: (e) => e.stage.viewport.fit() },

@@ -44,3 +44,6 @@ export const STATES = {
   flagged: "Flagged",
   failed: "No proposal",
 };
+
+/** For work that should not hold up the frame that the user is waiting for. */
+export const afterPaint = (task) => requestAnimationFrame(() => setTimeout(task));

@@ -1,5 +1,6 @@
 // Joins the editor's parts, and holds what they share: the open image and how it is shown.
 import { commandGroups } from "./commands.js";
+import { afterPaint } from "./dom.js";
 import { Drafts, draftsInFlight } from "./drafts.js";
 import { HistoryPane, describeVerdict } from "./history.js";
 import { belongsTo, bindKeys } from "./keyboard.js";
@@ -64,7 +65,7 @@ export class Editor {
     const followAddress = () => {
       const address = new URLSearchParams(location.search);
       const id = Number(address.get("image"));
-      const here = Number(address.get("dataset")) === this.settings.dataset && !this.reader;
+      const here = Number(address.get("dataset")) === this.settings.dataset && !this.settings.blind;
       if (here && id && id !== this.sheet?.image.id) this.queue.go(id);
     };
     addEventListener("beforeunload", beforeLeaving, { signal });
@@ -80,6 +81,7 @@ export class Editor {
     if (blind) {
       this.reader = this.review.reviewer ?? (await this.review.askReviewer());
       const action = { title: "Give your name", run: () => this.changeReviewer() };
+      this.sheet = null;
       if (!this.reader) return this.layout.showFinished("Who is reading?", "A second reading is kept under the reader’s name.", action);
     }
     this.drafts = new Drafts(JSON.stringify([workspace, dataset, this.reader]));
@@ -90,10 +92,7 @@ export class Editor {
 
   changeReviewer() {
     return this.exclusively(async () => {
-      if ((await this.review.askReviewer()) && this.settings.blind) {
-        await this.#show(null);
-        await this.#begin();
-      }
+      if ((await this.review.askReviewer()) && this.settings.blind) await this.#begin();
     });
   }
 
@@ -104,11 +103,11 @@ export class Editor {
   }
 
   #tellPage() {
-    if (this.reader || this.#life.signal.aborted) return;
+    if (this.settings.blind || this.#life.signal.aborted) return;
     const address = new URL(location.href);
     address.searchParams.set("image", this.sheet.image.id);
     history.replaceState(history.state, "", address);
-    this.announce(this.sheet.image.id);
+    afterPaint(() => this.#life.signal.aborted || (this.sheet && this.announce(this.sheet.image.id)));
   }
 
   destroy() {
@@ -151,7 +150,7 @@ export class Editor {
     this.endComparison();
     this.queue.visiting = arriving;
     sessionStorage.lesionlabQueued = arriving ? "" : image?.id;
-    this.queue.reload();
+    afterPaint(() => this.queue.reload());
   }
 
   /** Says what is unusual about the image that has just opened. */

@@ -3,7 +3,8 @@ import { STATES, fill, h, icon } from "./dom.js";
 import { keyLabel } from "./keyboard.js";
 
 const LOOK_SLIDERS = [["opacity", "Fill opacity", 0, 1], ["brightness", "Brightness", 0.4, 2.4], ["contrast", "Contrast", 0.4, 3]];
-export const PLAIN_LOOK = { outline: false, opacity: 0.15, brightness: 1, contrast: 1 };
+// A fill tints the lesion, and its colours are evidence, so the outline comes first.
+export const PLAIN_LOOK = { outline: true, opacity: 0.3, brightness: 1, contrast: 1 };
 const BRUSH_SLIDER_STEPS = 100;
 
 /** Leaves the node alone if nothing changed, so that screen readers do not repeat it. */

@@ -18,6 +18,7 @@ export class Queue {
     const { show, workspace, dataset, blind, listings, labels } = editor.settings;
     this.memory = `lesionlabQueue ${workspace} ${dataset} ${blind}`;
     this.filter = { show, ...(show === "open" && JSON.parse(sessionStorage[this.memory] ?? "{}")) };
+    sessionStorage[this.memory] = JSON.stringify(this.filter);
     const choose = (name, label, options) => select(label, options, this.filter[name], (value) => this.#narrow(name, value));
     const search = { type: "search", placeholder: "Find by name", "aria-label": "Find by name", value: this.filter.text };
     this.progress = h("div.progress");
@@ -32,7 +33,8 @@ export class Queue {
   }
 
   #query(extra) {
-    const { settings: { dataset, percent }, reader, sheet } = this.editor;
+    const { settings: { dataset, percent, blind }, reader, sheet } = this.editor;
+    if (blind && !reader) throw new Error("Give your name first.");
     return { dataset, percent, reader, ...this.filter, after: this.visiting ? null : sheet?.image.id, ...extra };
   }
 

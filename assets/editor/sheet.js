@@ -147,7 +147,9 @@ export class Sheet {
     return this.#inTurn(async () => {
       const state = this.state;
       const { base, method } = equal(state.mask, this.stored.mask) ? this.stored : state;
-      const request = { ...this.#lengths(state), ...fields, base, method, seen: this.seen };
+      // An empty mask that comes from nowhere would be no mask at all, and the old one would stay.
+      const origin = { base: base ?? (state.mask.length ? null : this.stored.base), method };
+      const request = { ...this.#lengths(state), ...fields, ...origin, seen: this.seen };
       const { mask_id: version, missed, sheet } = await post(this.image, "submit", request);
       this.stored = { ...state, base: version, method: null };
       this.#states = this.#states.map((other) => (other === state ? this.stored : other));

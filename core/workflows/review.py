@@ -62,7 +62,7 @@ def submit(workspace: Workspace, image: ImageRecord, submission: Submission) -> 
             working = masks.history(image.id).working
             if proposal or not working or working.id != mask_id:
                 masks.review(image.id, mask_id, "chosen", reviewer)
-        if verdict and verdict not in [act.verdict for act in since]:
+        if verdict and not (since and since[-1].verdict == verdict):
             _record_verdict(workspace, image, submission, mask_id, history)
     return Outcome(mask_id, [])
 

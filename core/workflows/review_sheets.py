@@ -1,4 +1,4 @@
-"""What a reviewer is shown of an image and of the queue. A second reader is told next to nothing."""
+"""What a reviewer is shown of an image and of the queue. A second reader is told far less."""
 
 from dataclasses import asdict
 from typing import Any
@@ -8,7 +8,6 @@ from ..workspace.images import ImageRecord
 from ..workspace.mask_history import History, MaskVersion
 from ..workspace.queue import QueueFilter
 from .review_agreement import REFERENCE_READER
-from .segmenting import METHODS
 
 UPCOMING = 20
 """How many of the queue's images are listed."""
@@ -23,7 +22,7 @@ def _title(version: MaskVersion) -> str:
     if version.origin == "reference":
         return REFERENCE_READER
     if version.is_proposal:
-        return f"{METHODS.get(version.author, version.author)} proposal"
+        return f"{version.author} proposal"
     return f"{'Second reading' if version.blind else 'Edited'} by {version.author}"
 
 

@@ -13,6 +13,10 @@ _UNSETTLED = (
     "id IN (SELECT image_id FROM readings WHERE jaccard < :threshold AND settled_by IS NULL)"
 )
 _READ = "id IN (SELECT image_id FROM readings WHERE second_reader = :reader)"
+_NAMED = (
+    "+id IN (SELECT id FROM images "
+    "WHERE dataset_id = :dataset_id AND instr(lower(name), lower(:text)))"
+)
 _READ_ONCE = "mask_source IN ('accepted', 'reference')"
 
 
@@ -64,7 +68,7 @@ class QueueFilter:
         narrowed = {
             "label = :label": self.label and not self.reader,
             "split = :split": self.split,
-            "instr(lower(name), lower(:text))": self.text and not self.reader,
+            _NAMED: self.text and not self.reader,
         }
         return " AND ".join(["dataset_id = :dataset_id", *filter(narrowed.get, narrowed)])
 

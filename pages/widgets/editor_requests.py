@@ -70,7 +70,7 @@ class Fields:
             raise Gone(error) from error
 
     def image(self) -> ImageRecord:
-        """Checked against the picture on screen: a tab can outlive the workspace it was opened on."""
+        """Checked against the picture on screen, since a tab can outlive its workspace."""
         image = self.record()
         if image.file != self.text("file"):
             raise UserError("The app now serves another workspace, which does not have this image.")
