@@ -27,14 +27,14 @@ from tests.browser.driver import Server, launch_chromium
 from .common import DATA, median_seconds, print_table
 
 TILES = '[class*="st-key-tile_library"]'
-# From the click until the first tile's name has changed and every thumbnail is decoded.
+# From the click until the last tile's name has changed and every thumbnail is decoded.
 TIME_A_PAGE_TURN = f"""async () => {{
     const last = () => [...document.querySelectorAll('{TILES}')].at(-1);
     const loaded = () => [...document.querySelectorAll('{TILES} img')].every(i => i.complete);
-    const before = last().className, start = performance.now();
+    const before = last().textContent, start = performance.now();
     document.querySelector('[aria-label="Next page"]').click();
-    while (last().className === before || !last().querySelector('img') || !loaded())
-        await new Promise(requestAnimationFrame);
+    while ([before, ''].includes(last().textContent) || !loaded())
+        await new Promise(resume => setTimeout(resume, 5));
     return performance.now() - start;
 }}"""
 
@@ -110,8 +110,8 @@ def time_pages(workspace: Workspace) -> list[float]:
             for label, option in choices.items():
                 page.get_by_role("combobox", name=label).click()
                 page.get_by_role("option", name=option, exact=True).click()
-                page.keyboard.press("Escape")
-            page.locator(TILES).nth(19).wait_for()
+                page.get_by_role("heading", name="Library").click()
+            page.locator(TILES).nth(14).wait_for()
             page.wait_for_timeout(3000)
             times = []
             for _ in range(5):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from ..errors import UserError
@@ -23,10 +24,7 @@ _NEVER_LABEL = re.compile(
     r"|fitzpatrick|original)(_.*)?|dx_type|dataset|image_type|index|unnamed.*"
 )
 _MISSING = {"", "unknown", "nan", "n/a", "#n/a", "na", "null"}
-_TICKS = {
-    **dict.fromkeys(["1", "1.0", "1,0", "1.00", "1,00", "true", "x", "yes"], True),
-    **dict.fromkeys(["0", "0.0", "0,0", "0.00", "0,00", "false", "", "no"], False),
-}
+_TICKS = {"true": True, "x": True, "yes": True, "false": False, "": False, "no": False}
 
 
 class AmbiguousLabels(UserError):
@@ -44,6 +42,8 @@ class AmbiguousLabels(UserError):
 class Labels:
     columns: list[str]
     values: list[str | None]
+    unclear: frozenset[int] = frozenset()
+    """Rows that tick several classes, or hold something other than a tick."""
 
 
 def snake(name: str) -> str:
@@ -54,8 +54,19 @@ def present(cell: str) -> bool:
     return cell.lower() not in _MISSING
 
 
+@lru_cache(maxsize=1024)
+def _tick(cell: str) -> bool | None:
+    """None if the cell says neither yes nor no."""
+    try:
+        return {0.0: False, 1.0: True}.get(float(cell.replace(",", ".")))
+    except ValueError:
+        return _TICKS.get(cell.lower())
+
+
 def _binary(cells: Sequence[str]) -> bool:
-    return all(cell.lower() in _TICKS for cell in set(cells))
+    """Allows for a totals row and the odd slip."""
+    ticks = [_tick(cell) for cell in cells if cell]
+    return ticks.count(None) <= len(ticks) / 5
 
 
 def _from_column(name: str, cells: Sequence[str]) -> Labels:
@@ -67,7 +78,7 @@ def _from_column(name: str, cells: Sequence[str]) -> Labels:
         if not cell or (cell.lower() != "unknown" and not present(cell)):
             return None
         if diagnosis:
-            return said if _TICKS[cell.lower()] else other
+            return {True: said, False: other, None: None}[_tick(cell)]
         return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
     known = {cell: label(cell) for cell in set(cells)}
@@ -80,14 +91,14 @@ def _one_hot(columns: Columns) -> Labels | None:
         if len(names) < 2:
             continue
         classes = [n.upper() if len(n) <= 5 and DIAGNOSIS.fullmatch(n) else n for n in names]
-        ticked = [
-            [name for name, cell in zip(classes, row, strict=True) if _TICKS[cell.lower()]]
-            for row in zip(*(columns[name] for name in names), strict=True)
-        ]
-        if sum(len(row) > 1 for row in ticked) <= len(ticked) // 10:
+        rows = [[*map(_tick, row)] for row in zip(*(columns[n] for n in names), strict=True)]
+        if sum(row.count(True) > 1 for row in rows) <= len(rows) / 5:
             # ISIC 2017 has no column for its third class.
             rest = "nevus" if {*map(snake, names)} == {"melanoma", "seborrheic_keratosis"} else None
-            return Labels(names, [None if r[1:] else r[0] if r else rest for r in ticked])
+            unclear = {n for n, row in enumerate(rows) if None in row or row.count(True) > 1}
+            values = [classes[row.index(True)] if True in row else rest for row in rows]
+            clear = [None if n in unclear else value for n, value in enumerate(values)]
+            return Labels(names, clear, frozenset(unclear))
     return None
 
 

@@ -107,6 +107,9 @@ class _Reader:
             elif doubt := self.index.ambiguity(matches):
                 self.found.skipped.append(Skipped(f"{sheet}: {cell}", doubt))
                 continue
+            elif labels and row in labels.unclear:
+                reason = "Its label was left out, as the row does not tick exactly one class."
+                self.found.skipped.append(Skipped(f"{sheet}: {cell}", reason))
             for match in matches:
                 facts = self.found.facts[match]
                 self._label(match, values[row])

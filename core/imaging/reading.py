@@ -208,8 +208,8 @@ def read_mask(source: bytes | Path) -> Mask:
     # Blurred edges: cut half way between the commonest dark level and the commonest bright one.
     middle = (low + high + 1) // 2
     dark, bright = int(counts[:middle].argmax()), middle + int(counts[middle:].argmax())
-    if dark > 40 or counts[: dark + 13].sum() + counts[max(bright - 12, dark + 13) :].sum() < (
-        0.75 * levels.size
-    ):
+    # Away from its edge a mask is flat, which skin never is, even inside a black vignette.
+    flat = counts[: dark + 3].sum() + counts[max(bright - 2, dark + 3) : bright + 3].sum()
+    if dark > 40 or flat < 0.65 * levels.size:
         raise NotAMask("The file is a photograph, not a mask.")
     return levels > (dark + bright) // 2

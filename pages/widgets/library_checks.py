@@ -9,7 +9,7 @@ from core.workspace.datasets import Dataset
 from core.workspace.gallery import Filter, Summary
 
 from .context import open_workspace
-from .library_tiles import PARTS, STYLE, UNLABELLED, counted, page_of, tiles
+from .library_tiles import PARTS, UNLABELLED, counted, page_of, tiles
 
 _COLOURS = {"train": "#0072B2", "val": "#56B4E9", "test": "#E69F00", None: "#999999"}
 _MOST_CLASSES, _MOST_COPIES, _GROUPS = 30, 6, 6
@@ -66,14 +66,13 @@ def balance(dataset: Dataset) -> None:
                 settle(workspace, dataset.id)
             st.rerun()
     if summary.leaked:
-        st.html(STYLE)
         st.warning(
             f"**The split leaks.** Validation and test hold {counted(summary.leaked)} whose "
             "lesion, patient or picture is in an earlier part too. Those in test are left out "
             "of test scores."
         )
         leaked = workspace.gallery.matching(dataset.id, Filter(leaked=True))
-        tiles(leaked[page_of(len(leaked), 14, f"leaks-{dataset.id}")], 7, False, "leak-")
+        tiles(leaked[page_of(len(leaked), 14, f"leaks-{dataset.id}")], 7, False, "leaks")
 
 
 def duplicates(dataset: Dataset) -> None:
@@ -82,7 +81,6 @@ def duplicates(dataset: Dataset) -> None:
     if not groups:
         st.info("No duplicates. Renamed, resized, recompressed and cropped copies were looked for.")
         return
-    st.html(STYLE)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
             f"{counted(len(groups), 'group')} of copies or near-identical shots. "
@@ -93,6 +91,6 @@ def duplicates(dataset: Dataset) -> None:
     for start in range(0, len(shown), 3):
         for column, group in zip(st.columns(3), shown[start : start + 3], strict=False):
             with column.container(border=True):
-                tiles(group[:_MOST_COPIES], 2, False, "twin-")
+                tiles(group[:_MOST_COPIES], 2, False, f"twins{group[0]}")
                 if len(group) > _MOST_COPIES:
                     st.caption(f"And {len(group) - _MOST_COPIES:,} more.")

@@ -10,7 +10,6 @@ from .context import open_workspace
 from .library_tiles import (
     PARTS,
     REVIEWS,
-    STYLE,
     UNLABELLED,
     class_input,
     counted,
@@ -20,7 +19,7 @@ from .library_tiles import (
 )
 from .text import plain
 
-ACROSS, DOWN = 5, 4
+ACROSS, DOWN = 5, 3
 
 
 def _choices(title: str, names: dict[str | None, str], dataset: Dataset) -> tuple[str | None, ...]:
@@ -69,13 +68,22 @@ def _relabel(dataset: Dataset, image_ids: list[int]) -> None:
         st.rerun()
 
 
+@st.fragment
+def _pages(image_ids: list[int], caption: str, outlined: bool, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(caption, width="stretch")
+        shown = page_of(len(image_ids), ACROSS * DOWN, key)
+    if not image_ids:
+        st.info("No image passes these filters.")
+    tiles(image_ids[shown], ACROSS, outlined)
+
+
 def gallery(dataset: Dataset) -> None:
     workspace = open_workspace()
     summary = workspace.gallery.summary(dataset.id)
     if not summary.images:
         st.info("This dataset has no images. Bring some in under Add images.")
         return
-    st.html(STYLE)
     side, main = st.columns([1, 4], gap="medium")
     with side:
         wanted = _filters(dataset, summary)
@@ -83,12 +91,7 @@ def gallery(dataset: Dataset) -> None:
         image_ids = workspace.gallery.matching(dataset.id, wanted)
         if st.button("Relabel these", icon=":material/label:", disabled=not image_ids):
             _relabel(dataset, image_ids)
+    whole = f"{counted(summary.images)}, {summary.masks:,} with masks"
+    caption = whole if wanted == Filter() else f"{len(image_ids):,} of {counted(summary.images)}"
     with main:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            whole = f"{counted(summary.images)}, {summary.masks:,} with masks"
-            filtered = f"{len(image_ids):,} of {counted(summary.images)}"
-            st.caption(whole if wanted == Filter() else filtered, width="stretch")
-            shown = page_of(len(image_ids), ACROSS * DOWN, f"page-{dataset.id}-{hash(wanted)}")
-        if not image_ids:
-            st.info("No image passes these filters.")
-        tiles(image_ids[shown], ACROSS, outlined)
+        _pages(image_ids, caption, outlined, f"page-{dataset.id}-{hash(wanted)}")

@@ -24,12 +24,15 @@ REVIEWS = {
     None: "No mask",
 }
 UNLABELLED = "Unlabelled"
-STYLE = """<style>
+_STYLE = """
+[class*="st-key-grid_library"] { display: grid; gap: 0.5rem;
+  grid-template-columns: repeat(var(--across), minmax(0, 1fr)); }
 [class*="st-key-tile_library"] img { aspect-ratio: 4 / 3; width: 100%; background: #8881; }
 [class*="st-key-tile_library"] [data-testid="stElementToolbar"] { display: none; }
-[class*="st-key-tile_library"] .stButton button { min-height: 1.6rem; padding: 0; }
-[class*="st-key-tile_library"] p { white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
-</style>"""
+[class*="st-key-tile_library"] button * { display: block; width: 100%; text-align: left;
+  white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
+[class*="st-key-tile_library"] button em { font-style: normal; opacity: 0.7; }
+"""
 
 
 def _outlined(image: ImageRecord, pixels: Image) -> Image:
@@ -92,21 +95,26 @@ def readable(column: str) -> str:
 
 def tiles(image_ids: Sequence[int], across: int, outlined: bool = True, key: str = "") -> None:
     images = [open_workspace().images.get(image_id) for image_id in image_ids]
-    for start in range(0, len(images), across):
-        row = zip(st.columns(across, gap="xsmall"), images[start : start + across], strict=False)
-        for column, image in row:
-            pixels = open_workspace().images.pixels(image, 256)
-            notes = [image.label or UNLABELLED, *([PARTS[image.split]] if image.split else [])]
-            with column.container(key=f"tile_library-{key}{image.id}", gap=None):
-                picture(_outlined(image, pixels) if outlined else pixels, image.stem)
-                opened = st.button(plain(image.stem), f"open-{key}{image.id}", type="tertiary")
-                st.caption(plain(" · ".join(notes)))
-            if opened:
-                _details(image)
+    st.html(f"<style>.st-key-grid_library-{key} {{ --across: {across}; }}{_STYLE}</style>")
+    # Tiles are keyed by place, so that turning a page changes their content and builds nothing.
+    grid = st.container(key=f"grid_library-{key}")
+    for place, image in enumerate(images):
+        pixels = open_workspace().images.pixels(image, 256)
+        notes = [image.label or UNLABELLED, *([PARTS[image.split]] if image.split else [])]
+        label = f"{plain(image.stem)} *{plain(' · '.join(notes))}*"
+        with grid.container(key=f"tile_library-{key}-{place}", gap=None):
+            picture(_outlined(image, pixels) if outlined else pixels, image.stem)
+            opened = st.button(label, f"open-{key}-{place}", type="tertiary", width="stretch")
+        if opened:
+            _details(image)
 
 
 def page_of(count: int, each: int, key: str) -> slice:
     """Shows the page numbers, if there is more than one page."""
     pages = -(-count // each)
-    page = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
+    page = (
+        st.pagination(pages, width=40 * min(pages + 2, 9) + 10, key=f"{key}-{pages}")
+        if pages > 1
+        else 1
+    )
     return slice((page - 1) * each, page * each)

@@ -44,7 +44,7 @@ def press(page, name):
 def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
+    page.get_by_role("heading", name="Library").click()
 
 
 def thumbnails(page):
@@ -72,13 +72,7 @@ def test_an_upload_asks_about_its_sheet_and_ends_with_a_report(page, library, tm
     expect(page.get_by_text("Skipped (1)")).to_be_visible()
     expect(page.get_by_text("Labels that found no image (1)")).to_be_visible()
     expect(thumbnails(page)).to_have_count(2)
-    assert (
-        thumbnails(page)
-        .first.locator("xpath=ancestor::*[contains(@class, 'st-key-tile')]")
-        .inner_text()
-        .replace("\u2060", "")
-        .endswith(MARKUP)
-    )
+    assert page.locator(".st-key-open--0").inner_text().replace("\u2060", "").endswith(MARKUP)
 
 
 def test_browsing_filtering_and_relabelling(page, library):
@@ -86,9 +80,9 @@ def test_browsing_filtering_and_relabelling(page, library):
     workspace = library(
         {f"{n}.jpg": photo(n) for n in range(25)} | {"l.csv": "image,dx,sex" + rows}
     )
-    expect(thumbnails(page)).to_have_count(20)
+    expect(thumbnails(page)).to_have_count(15)
     press(page, "Page 2")
-    expect(thumbnails(page)).to_have_count(5)
+    expect(thumbnails(page)).to_have_count(10)
     choose(page, "Class", "melanoma")
     expect(page.get_by_text("5 of 25 images")).to_be_visible()
     choose(page, "Metadata", "Sex")

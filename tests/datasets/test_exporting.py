@@ -132,7 +132,7 @@ def test_any_names_labels_and_masks_survive_the_round_trip(format, wanted):
         workspace = Workspace(folder)
         dataset = workspace.datasets.ensure("set", synthetic=True)
         for seed, (stem, (label, outline)) in enumerate(wanted.items()):
-            data = encoded(lesion(seed).image[::16, ::16], "PNG" if seed % 2 else "JPEG")
+            data = encoded(lesion(seed).image[30:66:6, 40:88:6], "PNG" if seed % 2 else "JPEG")
             image = workspace.images.add(dataset.id, f"{stem}.jpg", data, label)
             if outline is not None:
                 workspace.masks.add(image.id, outline, "model", "any")

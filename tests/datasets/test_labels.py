@@ -115,6 +115,13 @@ def test_rows_that_contradict_or_find_no_image_are_reported(bring):
     assert [(s.file, "a and b" in s.reason) for s in report.skipped] == [("ISIC_0000000.jpg", True)]
 
 
+def test_a_slip_in_one_hot_columns_costs_only_its_own_row(bring):
+    rows = [f"ISIC_000000{n},{cells}" for n, cells in enumerate(["1,1", "?,0", *["1e0,0"] * 7])]
+    sheet = "\n".join(["image,melanoma,seborrheic_keratosis", *rows, "Total,8,1"])
+    report, images = bring(PHOTOS | {"l.csv": sheet})
+    assert labels(images) == [None, None, "melanoma"] and len(report.skipped) == 2
+
+
 def test_namesakes_take_their_own_sheets_row(bring):
     sheets = {"train.csv": ",file,label\n0,007,a\n1,1,b", "test.csv": "file,label\n7,c"}
     _, images = bring(
