@@ -41,6 +41,9 @@ async function write(change) {
 }
 
 export class Drafts {
+  /** The ids of the images for which this tab has a draft, so that other saves need no write. */
+  #held = new Set();
+
   constructor(scope) {
     this.scope = scope;
   }
@@ -48,9 +51,11 @@ export class Drafts {
   #key = (image, tab = TAB) => [this.scope, image.id, image.file, tab];
 
   /** Stores this tab's draft of the image, or removes it if `draft` is null. */
-  keep(image, draft) {
+  async keep(image, draft) {
+    if (draft) this.#held.add(image.id);
+    else if (!this.#held.delete(image.id)) return;
     const key = this.#key(image);
-    return write((store) =>
+    await write((store) =>
       draft ? store.put({ ...draft, tab: TAB, time: Date.now() }, key) : store.delete(key),
     );
   }
@@ -65,6 +70,7 @@ export class Drafts {
         store.delete(this.#key(image, draft.tab));
       });
     }
+    if (draft) this.#held.add(image.id);
     return draft;
   }
 

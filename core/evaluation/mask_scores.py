@@ -29,40 +29,34 @@ class Counts:
         extra, missed = int(np.count_nonzero(predicted)) - both, int(np.count_nonzero(truth)) - both
         return cls(both, extra, missed, truth.size - both - extra - missed)
 
-    def rates(self) -> dict[str, float | None]:
-        """None is 0/0, except that two empty masks overlap perfectly."""
+    def rates(self) -> dict[str, float]:
+        """With nothing to get right or wrong a rate is 1, as in the ISIC challenges' scoring."""
         tp, fp, fn, tn = vars(self).values()
 
-        def ratio(part: float, whole: float) -> float | None:
-            return part / whole if whole else None
+        def rate(right: int, wrong: int) -> float:
+            return right / (right + wrong) if right + wrong else 1.0
 
-        def overlap(hit: int, wrong: int) -> float:
-            return hit / (hit + wrong) if hit + wrong else 1.0
-
-        sensitivity, specificity = ratio(tp, tp + fn), ratio(tn, tn + fp)
-        lesion = overlap(tp, fp + fn)
-        both = sensitivity is not None and specificity is not None
+        lesion, sensitivity, specificity = rate(tp, fp + fn), rate(tp, fn), rate(tn, fp)
         return {
             "jaccard": lesion,
-            "dice": overlap(2 * tp, fp + fn),
+            "dice": rate(2 * tp, fp + fn),
             "thresholded_jaccard": lesion if lesion >= JACCARD_THRESHOLD else 0.0,
             "sensitivity": sensitivity,
             "specificity": specificity,
-            "precision": ratio(tp, tp + fp),
-            "accuracy": ratio(tp + tn, tp + fp + fn + tn),
-            "balanced_accuracy": (tp / (tp + fn) + tn / (tn + fp)) / 2 if both else None,
-            "false_positive_rate": ratio(fp, tn + fp),
-            "false_negative_rate": ratio(fn, tp + fn),
-            "mean_iou": (lesion + overlap(tn, fp + fn)) / 2,
+            "accuracy": rate(tp + tn, fp + fn),
+            "balanced_accuracy": (sensitivity + specificity) / 2,
+            "false_positive_rate": 1 - specificity,
+            "false_negative_rate": 1 - sensitivity,
+            "mean_iou": (lesion + rate(tn, fp + fn)) / 2,
         }
 
 
 def jaccard(predicted: Mask, truth: Mask) -> float:
-    return Counts.of(predicted, truth).rates()["jaccard"] or 0.0
+    return Counts.of(predicted, truth).rates()["jaccard"]
 
 
 def dice(predicted: Mask, truth: Mask) -> float:
-    return Counts.of(predicted, truth).rates()["dice"] or 0.0
+    return Counts.of(predicted, truth).rates()["dice"]
 
 
 def hd95(predicted: Mask, truth: Mask) -> float | None:
@@ -122,7 +116,9 @@ def score_mask(predicted: Mask | None, truth: Mask) -> MaskScore:
     """No prediction is an empty mask, except that its overlap is 0 even with an empty truth."""
     mask = np.zeros_like(truth) if predicted is None else predicted
     counts = Counts.of(mask, truth)
-    values = counts.rates() | {"hd95": hd95(mask, truth)}
+    claimed = counts.true_positive + counts.false_positive
+    precision = counts.true_positive / claimed if claimed else None
+    values = {**counts.rates(), "precision": precision, "hd95": hd95(mask, truth)}
     if predicted is None:
         values |= dict.fromkeys(["jaccard", "dice", "thresholded_jaccard"], 0.0)
     return MaskScore(counts, values)

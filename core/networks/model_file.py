@@ -1,5 +1,6 @@
 """A model as one safetensors file: weights, Keras's layer graph and a card. Nothing in it runs."""
 
+import copy
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,7 +51,11 @@ class ModelFile:
 
         from . import swin  # noqa: F401  (registers the only layers that are not Keras's own)
 
-        network = keras.saving.deserialize_keras_object(self.graph, safe_mode=True)
+        for layer in self.layers:
+            # These are Keras's ways to run code or to open another file.
+            if layer["class_name"] in ("Lambda", "TFSMLayer", "TorchModuleWrapper"):
+                raise UserError(f"The model has a {layer['class_name']} layer, which could run code.")
+        network = keras.saving.deserialize_keras_object(copy.deepcopy(self.graph), safe_mode=True)
         for name, values in self.weights.items():
             network.get_layer(name).set_weights(values)
         return network

@@ -43,7 +43,7 @@ def _carry_out(workspace: Workspace, run: Run, stop: threading.Event) -> None:
         workspace.runs.log_path(run.id).open("ab") as log,
         # The worker exits when its stdin closes, which it does however this process dies.
         subprocess.Popen(
-            command, cwd=ROOT, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+            command, cwd=ROOT, stdin=subprocess.PIPE, stdout=log, stderr=log, process_group=0
         ) as worker,
     ):
         while worker.poll() is None and not stop.wait(POLL_SECONDS):

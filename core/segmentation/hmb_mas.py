@@ -46,7 +46,7 @@ class Settings:
 
 
 PUBLISHED = Settings()
-REFINED = replace(PUBLISHED, iterations=1, **dict.fromkeys(REFINEMENTS, True))  # type: ignore[arg-type]
+REFINED = replace(PUBLISHED, iterations=1, **dict.fromkeys(REFINEMENTS, True))
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,8 @@ class SegmenterTraining:
         """Mean Jaccard from one view, and a strip of predictions, blue, over truths, white."""
         shown = self._val or self._train
         predict, size = keras_predictor(self.network), (self._side,) * 2
-        scores, pictures = [], []
+        scores: list[float] = []
+        pictures: list[Image] = []
         for first in range(0, len(self._val) or 1, 8):
             images, truths = shown.images[first : first + 8], shown.masks[first : first + 8]
             logits = predict(np.array([resize(image, size) for image in images], np.float32))

@@ -109,7 +109,7 @@ def segment_files(
         rows[kind].append(row)
     if len(rows["failed"]) == len(files):
         raise UserError("{file}: {reason}".format(**rows["failed"][0]))
-    report = {"masks": rows["masks"], "skipped": rows["skipped"] + rows["failed"]}
+    report: dict[str, Any] = {"masks": rows["masks"], "skipped": rows["skipped"] + rows["failed"]}
     report |= {"clicks_without_image": unmatched} if unmatched else {}
     return report | {"images": len(files), "written": len(rows["masks"])}
 

@@ -122,7 +122,7 @@ def _store(
         mask,
         "person",
         submission.reviewer,
-        parent_id=base and base.id,
+        parent_id=base.id if base else None,
         blind=submission.blind,
         painted=submission.painted,
     )

@@ -52,7 +52,7 @@ def score_images(
     progress: Progress = silent,
 ) -> SegmenterScores:
     """At full size. Images with no trusted mask are passed over, and seen ones counted out."""
-    truths = {i.id: truth for i in images if (truth := trusted_mask_id(workspace, i))}
+    truths = {i.id: found for i in images if (found := trusted_mask_id(workspace, i))}
     candidates = [image for image in images if image.id in truths]
     seen = seen_among(workspace, segmenter.model.seen, candidates)
     unseen = [image for image in candidates if image.id not in seen]

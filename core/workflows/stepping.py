@@ -37,6 +37,6 @@ def refinement_effects(pixels: Image, settings: Settings, reference: Mask) -> di
     effects = {}
     for name in REFINEMENTS:
         is_on = getattr(settings, name)
-        switched = score(replace(settings, **{name: not is_on}))  # type: ignore[arg-type]
+        switched = score(replace(settings, **{name: not is_on}))
         effects[name] = now - switched if is_on else switched - now
     return effects

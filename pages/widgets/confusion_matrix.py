@@ -53,7 +53,7 @@ def _figure(scores: ClassScores, chosen: int) -> go.Figure:
     return go.Figure(cells).update_layout(
         xaxis={**axis, "title": "Predicted", "range": [-0.5, size - 0.5]},
         yaxis={**axis, "title": "True class", "range": [size - 0.5, -0.5]},
-        height=min(700, 240 + 30 * size),
+        height=min(700, max(300, 110 + 36 * size)),
         margin={"t": 4, "b": 0, "l": 0, "r": 4},
         barmode="overlay",
     )

@@ -80,6 +80,6 @@ class Fields:
         return QueueFilter(
             self.integer("dataset"),
             self.text("show"),
-            *(self.text(name) or None for name in ("label", "split", "text", "reader")),
+            **{name: self.text(name) or None for name in ("label", "split", "text", "reader")},
             threshold=self.integer("percent", 100) / 100,
         )

@@ -36,7 +36,7 @@ def _filmstrip(pictures: dict[str, Array], chosen: str, settings: hmb_mas.Settin
         st.columns(len(pictures), gap="xsmall"), pictures.items(), strict=True
     ):
         title = hmb_steps.step_for(key, settings).title
-        with column.container(gap="xxsmall"):
+        with column.container(gap="xxsmall", key=f"tile_{key}"):
             picture(at_side(pixels, 200), title)
             st.button(
                 title,

@@ -66,7 +66,7 @@ def _gallery(model: str, scores: SegmenterScores) -> None:
             WHITE,
         )
         drawn = outline(drawn, load_segmenter(workspace, model)(pixels).mask(size_of(drawn)), BLUE)
-        with columns[place % 4].container(gap="xxsmall"):
+        with columns[place % 4].container(gap="xxsmall", key=f"tile_{place}"):
             picture(drawn, scored.image.stem)
             label = f"Jaccard {scored.score.jaccard:.2f} · {plain(scored.image.stem)}"
             if st.button(label, key=f"worst_{scored.image.id}", type="tertiary"):

@@ -63,7 +63,7 @@ def unet_view(image: ImageRecord, with_rules: bool) -> DeltaGenerator:
         elif view == "Outlines":
             outlines = [
                 ("Reference", WHITE, reference),
-                ("HMB-MAS", GREEN, rules and rules.region),
+                ("HMB-MAS", GREEN, rules.region if rules else None),
                 ("U-Net", BLUE, prediction.mask(size_of(drawn))),
             ]
             for name, colour, mask in outlines:

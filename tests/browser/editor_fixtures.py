@@ -4,34 +4,9 @@ from functools import cache
 
 import pytest
 
-from core.imaging.synthetic import synthetic_lesion
-from core.imaging.writing import jpeg_bytes
 from core.workspace import Workspace
 from tests.browser.driver import Server
-from tests.browser.editor import PROPOSAL, SIZE, EditorPage
-
-
-class Clinic:
-    def __init__(self, workspace, name):
-        self.masks, self.images = workspace.masks, workspace.images
-        self.dataset = workspace.datasets.ensure(name, synthetic=True)
-
-    def add(self, mask=PROPOSAL, confidence=0.5, data=None, label=None, name=None):
-        number = self.images.count(self.dataset.id)
-        data = data or jpeg_bytes(synthetic_lesion(number, SIZE).image)
-        image = self.images.add(self.dataset.id, name or f"{number}.jpg", data, label)
-        if mask is not None:
-            self.masks.add(image.id, mask, "model", "U-Net", confidence=confidence)
-        return self.images.get(image.id)
-
-    def versions(self, image):
-        return self.masks.versions(image.id)
-
-    def newest(self, image):
-        return self.masks.pixels(self.versions(image)[-1].id)
-
-    def state(self, image):
-        return self.images.get(image.id).review
+from tests.browser.editor import Clinic, EditorPage
 
 
 @pytest.fixture(scope="session")

@@ -139,6 +139,10 @@ def test_brush_eraser_polygon_and_lasso_add_and_subtract(clinic, editor):
     editor.press("l").stroke((20, 180), (80, 180), (80, 220), (20, 220))
     editor.press("x").stroke((180, 140), (220, 140), (220, 170), (180, 170)).save()
 
+    # What was drawn bit by bit is what a whole new frame shows.
+    bit_by_bit = outline_pixels(editor)
+    assert np.array_equal(outline_pixels(editor.press("o")), bit_by_bit)
+
     mask = clinic.newest(image)
     added, removed = [(40, 20), (270, 45), (50, 200)], [(160, 90), (130, 150), (190, 150)]
     assert [mask[y, x] for x, y in added + removed] == [True] * 3 + [False] * 3
@@ -267,9 +271,16 @@ def test_touch_draws_and_pinches_and_a_pen_draws(clinic, new_editor):
         x, y = editor.at(*pixel)
         pen = {"x": x, "y": y, "button": "left", "pointerType": "pen", "force": 0.5}
         device.send("Input.dispatchMouseEvent", {"type": f"mouse{kind}", **pen})
+        if kind == "Pressed":  # a palm comes down beside it
+            editor.page.touchscreen.tap(*editor.at(290, 200))
+    x, y = editor.at(160, 120)
+    eraser_end = {"pointerId": 1, "pointerType": "pen", "button": 5, "clientX": x, "clientY": y}
+    editor.stage.dispatch_event("pointerdown", eraser_end)
+    editor.stage.dispatch_event("pointerup", eraser_end)
     editor.idle().save()
     mask = clinic.newest(image)
-    assert mask[20, 40] and mask[220, 40] and not mask[85, 125]
+    assert mask[20, 40] and mask[220, 40]
+    assert not (mask[85, 125] or mask[200, 290] or mask[120, 160])
 
     fitted = editor.zoom()
     touch("touchStart", (700, 300))

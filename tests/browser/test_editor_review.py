@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.editor import PROPOSAL, box
+from tests.browser.editor import PROPOSAL, Clinic, box
 
 pytest_plugins = ["tests.browser.editor_fixtures"]
 
@@ -43,8 +43,10 @@ def test_a_queue_is_cleared_from_the_keyboard_least_confident_first(clinic, new_
     editor.showing(other)
 
 
-def test_filters_an_empty_mask_and_the_image_that_other_pages_get(clinic, editor):
+def test_filters_an_empty_mask_and_a_change_of_dataset_and_page(editor_app, clinic, editor):
     first, second = clinic.add(label="nevus"), clinic.add(None, label="melanoma")
+    other = Clinic(editor_app.workspace, "Another clinic")
+    _, elsewhere = other.add(confidence=0.9), other.add(confidence=0.1, name="hard.jpg")
     page = editor.open(first).page
     page.get_by_label("Class", exact=True).select_option("melanoma")
     editor.showing(second)
@@ -52,9 +54,12 @@ def test_filters_an_empty_mask_and_the_image_that_other_pages_get(clinic, editor
     expect(page.get_by_role("dialog")).to_contain_text("The mask is empty")
     editor.press("Escape")
     assert clinic.state(second) is None
+    page.get_by_role("combobox", name="Dataset").fill("Another clinic")
+    page.get_by_role("option", name="Another clinic").click()
+    editor.showing(elsewhere)
     page.get_by_role("link", name="Segment").click()
     expect(editor.stage).to_have_count(0)
-    expect(page).to_have_url(re.compile(rf"segment.*image={second.id}\b"))
+    expect(page).to_have_url(re.compile(rf"segment.*image={elsewhere.id}\b"))
 
 
 def test_history_compares_any_two_versions_and_restores_one(clinic, editor):
