@@ -54,7 +54,9 @@ class ModelFile:
         for layer in self.layers:
             # These are Keras's ways to run code or to open another file.
             if layer["class_name"] in ("Lambda", "TFSMLayer", "TorchModuleWrapper"):
-                raise UserError(f"The model has a {layer['class_name']} layer, which could run code.")
+                raise UserError(
+                    f"The model has a {layer['class_name']} layer, which could run code."
+                )
         network = keras.saving.deserialize_keras_object(copy.deepcopy(self.graph), safe_mode=True)
         for name, values in self.weights.items():
             network.get_layer(name).set_weights(values)

@@ -21,7 +21,9 @@ def test_the_server_is_local_and_quiet(server, page):
     assert status(server, Origin="http://elsewhere.example") == 403
     assert status(server, "/_stcore/stream", Host="rebound.example", **socket) == 403
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
-    listening = {row[1] for row in rows if row[3] == "0A" and row[1].endswith(f":{server.port:04X}")}
+    listening = {
+        row[1] for row in rows if row[3] == "0A" and row[1].endswith(f":{server.port:04X}")
+    }
     assert listening <= {f"0100007F:{server.port:04X}"}
 
     asked = []

@@ -57,7 +57,9 @@ def test_score_rescales_and_counts_a_missing_mask_as_zero(lesionlab, tmp_path):
     expected = {"n": 2, "missing": 1, "jaccard": 0.25, "dice": 1 / 3, "thresholded_jaccard": 0}
     assert {key: scores[key] for key in expected} == pytest.approx(expected)
     save(tmp_path / "made/b_segmentation.png", half.T)
-    assert "b_segmentation.png is 10×20" in lesionlab.fails("score", tmp_path / "made", tmp_path / "truth")
+    assert "b_segmentation.png is 10×20" in lesionlab.fails(
+        "score", tmp_path / "made", tmp_path / "truth"
+    )
 
 
 @pytest.mark.parametrize(

@@ -72,4 +72,6 @@ def test_means_are_per_image_and_pooling_is_per_pixel():
 def test_the_interval_of_a_normal_mean():
     values = np.random.default_rng(1).normal(5, 2, 400)
     half = 1.96 * values.std() / 20
-    assert mean_interval(values) == pytest.approx((values.mean() - half, values.mean() + half), abs=0.02)
+    assert mean_interval(values) == pytest.approx(
+        (values.mean() - half, values.mean() + half), abs=0.02
+    )

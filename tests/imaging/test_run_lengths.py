@@ -16,7 +16,12 @@ def test_a_mask_survives_storage(mask):
 
 
 def test_runs_start_with_background():
-    assert RunLengths.encode(np.array([[1, 1, 0], [0, 0, 1]], bool)).lengths.tolist() == [0, 2, 3, 1]
+    assert RunLengths.encode(np.array([[1, 1, 0], [0, 0, 1]], bool)).lengths.tolist() == [
+        0,
+        2,
+        3,
+        1,
+    ]
 
 
 def test_another_size_is_nearest_neighbour():

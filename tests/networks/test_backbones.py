@@ -17,7 +17,9 @@ TABBY_TO_EGYPTIAN_CAT = range(281, 286)
 @pytest.mark.parametrize("name", ["mobilenetv2", "resnet18", "resnet34", "densenet201"])
 def test_loaded_weights_know_a_cat(name):
     pixels = keras.Input((224, 224, 3))
-    network = keras.Model(pixels, backbones.pretrained(name, backbones.imagenet_scaled(pixels)).output)
+    network = keras.Model(
+        pixels, backbones.pretrained(name, backbones.imagenet_scaled(pixels)).output
+    )
     cat = resize(data.chelsea()[:, 75:375], (224, 224))[None].astype(np.float32)
     features = predictor(ModelFile.of(network, {}), exact=True)(cat).mean(axis=(0, 1, 2))
     tensors = safetensors.numpy.load_file(backbones.weights_file(name))

@@ -71,7 +71,9 @@ def test_a_stopped_run_leaves_no_process_and_resumes(workspace, dataset, lesionl
 
 def test_runs_take_turns_and_one_failure_stops_no_other(workspace, add_synthetic):
     dataset = add_synthetic(3)
-    broken = workspace.runs.submit("propose", "x", dataset.id, {"method": "x", "model": None, "rules": None})
+    broken = workspace.runs.submit(
+        "propose", "x", dataset.id, {"method": "x", "model": None, "rules": None}
+    )
     good = proposing.launch(workspace, dataset, "hmb-mas")
     with supervising(workspace):  # two supervisors, as when a command runs beside the app
         good = wait_for(workspace, good.id, silent)

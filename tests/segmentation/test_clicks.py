@@ -32,7 +32,9 @@ def test_the_simulated_click_is_deepest_in_the_largest_error():
 
 
 @settings(max_examples=15)
-@given(st.lists(st.builds(Click, st.integers(0, 639), st.integers(0, 479), st.booleans()), max_size=4))
+@given(
+    st.lists(st.builds(Click, st.integers(0, 639), st.integers(0, 479), st.booleans()), max_size=4)
+)
 def test_every_clicked_pixel_ends_as_last_asked(clicks):
     mask = LESION.mask
     for count in range(1, len(clicks) + 1):

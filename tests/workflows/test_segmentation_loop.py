@@ -49,7 +49,11 @@ def test_a_proposal_never_replaces_a_persons_mask(workspace, add_synthetic):
     edited, accepted, untouched = workspace.images.of(dataset.id)
     assert [edited.mask_id, accepted.mask_id] == kept
     assert (untouched.mask_source, untouched.confidence > 0) == ("proposal", True)
-    assert [trusted_mask_id(workspace, i) for i in (edited, accepted, untouched)] == [kept[0], None, None]
+    assert [trusted_mask_id(workspace, i) for i in (edited, accepted, untouched)] == [
+        kept[0],
+        None,
+        None,
+    ]
 
 
 def test_unreviewed_masks_teach_only_when_asked(workspace, add_synthetic):
@@ -60,7 +64,9 @@ def test_unreviewed_masks_teach_only_when_asked(workspace, add_synthetic):
     assert training_masks(workspace, dataset.id, True).sources() == {"proposed but not reviewed": 8}
 
 
-def test_fine_tuning_learns_a_reviewers_taste_and_takes_over_only_when_chosen(workspace, add_synthetic):
+def test_fine_tuning_learns_a_reviewers_taste_and_takes_over_only_when_chosen(
+    workspace, add_synthetic
+):
     dataset = add_synthetic(30, masks=False)
     for seed, image in enumerate(workspace.images.of(dataset.id)):
         generous = binary_dilation(synthetic_lesion(seed, image.size).mask, iterations=9)
