@@ -32,7 +32,7 @@ def _fetch(
     labels: Mapping[str, str | None],
     progress: Progress,
 ) -> Report:
-    lost = []
+    lost: list[ArchiveImage] = []
 
     def load(image: ArchiveImage) -> bytes:
         try:

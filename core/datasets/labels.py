@@ -89,7 +89,7 @@ class _Reader:
         except AmbiguousLabels as question:
             question.preview = {names[key]: cells[:6], **question.preview}
             raise
-        values = labels.values if labels else [None] * len(rows)
+        values: Sequence[str | None] = labels.values if labels else [None] * len(rows)
         if labels:
             self.found.label_columns[sheet] = labels.columns
             columns = {n: column for n, column in columns.items() if n not in labels.columns}

@@ -69,7 +69,7 @@ def _is_bare_dicom(entry: Entry, suffix: str) -> bool:
 def sort_files(entries: Iterable[Entry], known_images: Sequence[str] = ()) -> Layout:
     """`known_images` names images that came earlier, to which masks here may belong."""
     layout = Layout()
-    named_as_masks = []
+    named_as_masks: list[Entry] = []
     for entry in entries:
         folder, stem, suffix = split_name(entry.name)
         if suffix in IMAGE_SUFFIXES:

@@ -52,7 +52,7 @@ def turn_upright(stored: Array, orientation: int) -> Array:
     turned = stored.swapaxes(0, 1) if orientation > 4 else stored
     rows = -1 if orientation in (3, 4, 7, 8) else 1
     columns = -1 if orientation in (2, 3, 6, 7) else 1
-    return np.require(turned[::rows, ::columns], requirements="CW")
+    return np.require(turned[::rows, ::columns], requirements=["C", "W"])
 
 
 def is_dicom(start: bytes) -> bool:
@@ -61,7 +61,8 @@ def is_dicom(start: bytes) -> bool:
 
 def _open_dicom(data: bytes) -> PIL.Image.Image:
     import pydicom
-    from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, pixel_array
+    from pydicom.pixels.processing import apply_color_lut, apply_modality_lut, apply_voi_lut
+    from pydicom.pixels.utils import pixel_array
 
     file = pydicom.dcmread(BytesIO(data))
     if "PixelData" not in file:
@@ -107,7 +108,7 @@ def _orientation(file: PIL.Image.Image) -> int:
         found = file.getexif().get(ExifTags.Base.Orientation)
     except (SyntaxError, ValueError):  # viewers show a picture whose EXIF block is broken
         return 1
-    return int(found) if found in range(1, 9) else 1
+    return int(found) if found and found in range(1, 9) else 1
 
 
 @lru_cache(maxsize=16)

@@ -22,7 +22,7 @@ def keras_predictor(network: Any) -> Predict:
 
 
 def predictor(model: ModelFile, exact: bool = False) -> Predict:
-    """Safe to call from any thread. Unless `exact`, uses 16-bit floats where the CPU has them."""
+    """Safe to call from any thread. Unless `exact`, trades a little precision for speed."""
     from . import openvino_graph
 
     if not openvino_graph.supports(model):

@@ -5,7 +5,7 @@ would take, and lets one file serve both inference and further training.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
@@ -60,7 +60,11 @@ def _convolution(x: list[Node], config: Config, weights: list[Array]) -> Node:
     else:
         convolve, kernel = ops.convolution, weights[0].transpose(3, 2, 0, 1)
     geometry = config["strides"], [0, 0], [0, 0], config["dilation_rate"], _padding(config)
-    return _finish(convolve(x[0], np.ascontiguousarray(kernel), *geometry), config, weights)
+    kernel = np.ascontiguousarray(kernel)
+    if config["eight_bit"] and kernel.ndim == 4:
+        peak = np.abs(kernel).max(axis=(1, 2, 3), keepdims=True) + np.float32(1e-12)
+        kernel = ops.fake_quantize(ops.constant(kernel), -peak, peak, -peak, peak, 255)
+    return _finish(convolve(x[0], kernel, *geometry), config, weights)
 
 
 def _batch_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
@@ -132,20 +136,57 @@ def _names(ends: list[Any]) -> list[str]:
     return [ends[0]] if isinstance(ends[0], str) else [end[0] for end in ends]
 
 
-def compile_graph(model: ModelFile, exact: bool) -> Any:
-    """Takes and gives what the Keras model does. Unless `exact`, may compute in 16 bits."""
+def _graph(model: ModelFile, peaks: dict[str, float]) -> tuple[list[Node], dict[str, Node]]:
+    """The inputs, and every layer's output. Those that have a peak are rounded to 8 bits."""
     nodes: dict[str, Node] = {}
     inputs: dict[str, Node] = {}
+    eight_bit = False  # until the first rounded layer: pixels would lose too much
     for layer in model.layers:
-        name, config = layer["name"], layer["config"]
+        name, config = layer["name"], layer["config"] | {"eight_bit": eight_bit}
         if layer["class_name"] == "InputLayer":
             node = inputs[name] = ops.parameter([-1, *config["batch_shape"][1:]], np.float32)
             nodes[name] = ops.transpose(node, [0, 3, 1, 2]) if _rank(node) == 4 else node
         else:
             sources = [nodes[source] for source in _sources(layer)]
             nodes[name] = LAYERS[layer["class_name"]](sources, config, model.weights.get(name, []))
-    (last,) = (nodes[name] for name in _names(model.graph["config"]["output_layers"]))
-    output = ops.transpose(last, [0, 2, 3, 1]) if _rank(last) == 4 else last
-    parameters = [inputs[name] for name in _names(model.graph["config"]["input_layers"])]
+        if name in peaks:
+            span, eight_bit = np.array([0, peaks[name]], np.float32), True
+            nodes[name] = ops.fake_quantize(nodes[name], *span, *span, 256)
+    return [inputs[name] for name in _names(model.graph["config"]["input_layers"])], nodes
+
+
+def _compile(outputs: list[Node], inputs: list[Node], exact: bool) -> Any:
     options = {"ENABLE_CPU_PINNING": False} | ({"INFERENCE_PRECISION_HINT": "f32"} if exact else {})
-    return openvino.Core().compile_model(openvino.Model([output], parameters), "CPU", options)
+    return openvino.Core().compile_model(openvino.Model(outputs, inputs), "CPU", options)
+
+
+def activation_peaks(model: ModelFile, samples: Iterable[Array]) -> dict[str, float]:
+    """The largest value of each rectified layer. Under a card's `peaks`, they allow 8 bits."""
+    inputs, nodes = _graph(model, {})
+    names = [
+        layer["name"]
+        for layer in model.layers
+        if layer["class_name"] in ("ReLU", "Concatenate")
+        or layer["config"].get("activation") == "relu"
+    ]
+    spans = [
+        ops.concat(
+            [end(nodes[name], [0, 1, 2, 3], True) for end in (ops.reduce_min, ops.reduce_max)], 0
+        )
+        for name in names
+    ]
+    measure = _compile(spans, inputs, exact=True)
+    found = np.array([measure(one[None]).to_tuple() for one in samples]).reshape(-1, len(names), 2)
+    lows, highs = found[..., 0].min(axis=0), found[..., 1].max(axis=0)
+    return {
+        n: float(high) for n, low, high in zip(names, lows, highs, strict=True) if 0 <= low < high
+    }
+
+
+def compile_graph(model: ModelFile, exact: bool) -> Any:
+    """Takes and gives what the Keras model does. Unless `exact`, may compute in 8 or 16 bits."""
+    inputs, nodes = _graph(model, {} if exact else model.card.get("peaks", {}))
+    (last,) = (nodes[name] for name in _names(model.graph["config"]["output_layers"]))
+    return _compile(
+        [ops.transpose(last, [0, 2, 3, 1]) if _rank(last) == 4 else last], inputs, exact
+    )

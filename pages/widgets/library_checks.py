@@ -23,7 +23,7 @@ def _refresh(dataset: Dataset) -> None:
 def _chart(summary: Summary) -> None:
     import plotly.graph_objects as go
 
-    sizes = {**summary.classes, None: summary.unlabelled}
+    sizes = dict([*summary.classes.items(), (None, summary.unlabelled)])
     labels = sorted(filter(sizes.get, sizes), key=lambda label: -sizes[label])[:_MOST_CLASSES]
     names = [f"{escape(label or UNLABELLED)}  ({sizes[label]:,})" for label in labels]
     figure = go.Figure()
