@@ -23,4 +23,4 @@ lint: setup
 
 test: lint
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -19,9 +19,9 @@ PAGES = {
 
 
 def navigate() -> None:
-    logo = str(ASSETS / "logo.svg")
-    st.set_page_config("LesionLab", ":material/dermatology:", layout="wide")
-    st.logo(logo, size="large")
+    # A Material icon here would be fetched from Google.
+    st.set_page_config("LesionLab", str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "app.css")
     pages = [
         st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")

@@ -96,6 +96,10 @@ def _one_hot(columns: Columns) -> Labels | None:
             # ISIC 2017 has no column for its third class.
             rest = "nevus" if {*map(snake, names)} == {"melanoma", "seborrheic_keratosis"} else None
             unclear = {n for n, row in enumerate(rows) if None in row or row.count(True) > 1}
+            if rest and any(cell and _tick(cell) is False for cell in columns[names[0]]):
+                # Where no is written as 0, a blank is a missing answer and not a nevus.
+                blank = {n for name in names for n, cell in enumerate(columns[name]) if not cell}
+                unclear |= {n for n in blank if True not in rows[n]}
             values = [classes[row.index(True)] if True in row else rest for row in rows]
             clear = [None if n in unclear else value for n, value in enumerate(values)]
             return Labels(names, clear, frozenset(unclear))

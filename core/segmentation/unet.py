@@ -1,6 +1,5 @@
 """A mask, a confidence and an uncertainty map from any trained segmenter."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -64,27 +63,22 @@ class Segmenter:
         self._predict = predict or predictor(model)
 
     def __call__(self, image: Image) -> Prediction:
-        return self.batch([image])[0]
-
-    def batch(self, images: Sequence[Image]) -> list[Prediction]:
-        side = self.model.input_side
-        frames = [resize(image, (FRAME, FRAME)) for image in images]
-        several = self.model.card["several_views"]
-        wholes = self._views([resize(frame, (side, side)) for frame in frames], several)
-        views = [[resize(logits, (FRAME, FRAME)) for logits in whole] for whole in wholes]
+        side, several = self.model.input_side, self.model.card["several_views"]
+        frame = resize(image, (FRAME, FRAME))
+        whole = self._look(resize(frame, (side, side)), several)
+        views = [resize(logits, (FRAME, FRAME)) for logits in whole]
         if several:
-            windows = [self._close_up(seen[0] + seen[1] > 0) for seen in views]
+            window = self._close_up(views[0] + views[1] > 0)
             # Upside down, so that the four views are the four flips.
-            crops = [cut(f, w, side)[::-1] for f, w in zip(frames, windows, strict=True)]
-            for seen, window, close in zip(views, windows, self._views(crops, True), strict=True):
-                seen += [paste(logits[::-1], window, -CERTAIN) for logits in close]
-        return [self._combine(np.array(seen)) for seen in views]
+            close = self._look(cut(frame, window, side)[::-1], True)
+            views += [paste(logits[::-1], window, -CERTAIN) for logits in close]
+        return self._combine(np.array(views))
 
-    def _views(self, images: list[Image], mirrored: bool) -> Array:
-        """Logits by image and view, each the right way round."""
-        batch = np.array([[i, i[:, ::-1]] if mirrored else [i] for i in images], np.float32)
-        logits = self._predict(batch.reshape(-1, *batch.shape[2:])).reshape(batch.shape[:4])
-        logits[:, 1:] = logits[:, 1:, :, ::-1]
+    def _look(self, image: Image, mirrored_too: bool) -> Array:
+        """Logits for each view, the right way round."""
+        batch = np.array([image, image[:, ::-1]] if mirrored_too else [image], np.float32)
+        logits = self._predict(batch)[..., 0]
+        logits[1:] = logits[1:, :, ::-1]
         return logits
 
     def _close_up(self, found: Array) -> Array:

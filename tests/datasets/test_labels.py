@@ -69,6 +69,11 @@ def test_a_sheet_reads_the_same_however_it_was_saved(bring, form):
             ["1.0,0.0", "0.0,1.0", "0.0,0.0"],
             ["melanoma", "seborrheic_keratosis", "nevus"],
         ),
+        (
+            "id,melanoma,seborrheic_keratosis",
+            ["0,0", ",0", ",1"],
+            ["nevus", None, "seborrheic_keratosis"],
+        ),
         ("image,mel,NV,other", ["1,0,0", "0,0,1", "0,0,0"], ["MEL", "other", None]),
         (
             "Image Name,Common Nevus,Melanoma,White,Red",

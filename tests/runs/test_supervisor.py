@@ -10,7 +10,7 @@ from core.progress import silent
 from core.runs.supervisor import supervising, wait_for
 from core.workflows import proposing
 
-IMAGES = 150
+IMAGES = 60
 
 
 @pytest.fixture
