@@ -84,6 +84,22 @@ def _resnet(title: str, repository: str, blocks: tuple[int, ...]) -> Backbone:
     return Backbone(title, repository, build, load, taps)
 
 
+def _convnext_pico() -> Backbone:
+    def build(image: Tensor) -> Network:
+        from . import convnext
+
+        return convnext.build(image, 64, (2, 2, 6, 2))
+
+    def load(network: Network, tensors: Mapping[str, Array]) -> None:
+        from . import convnext
+
+        convnext.load(network, tensors)
+
+    # These maps are normalised. Stopping inside the last block keeps a U-Net under 10 MB.
+    taps = *(f"stages-{stage}-downsample-0" for stage in (1, 2, 3)), "stages-3-blocks-1-norm"
+    return Backbone("ConvNeXt-Pico", "timm/convnext_pico.d1_in1k", build, load, (None, None, *taps))
+
+
 _DENSENET_ORDER = [
     f"features.{part}"
     for part in "conv0 norm0 denseblock1 transition1 denseblock2 transition2 denseblock3 "  # noqa: SIM905
@@ -100,6 +116,7 @@ BACKBONES = {
     ),
     "resnet18": _resnet("ResNet-18", "timm/resnet18.a1_in1k", (2, 2, 2, 2)),
     "resnet34": _resnet("ResNet-34", "timm/resnet34.a1_in1k", (3, 4, 6, 3)),
+    "convnext-pico": _convnext_pico(),
     "vgg19": Backbone(
         "VGG19",
         "timm/vgg19.tv_in1k",

@@ -61,8 +61,9 @@ def logits(x: Tensor) -> Tensor:
 def backbone_levels(pixels: Tensor, name: str, frozen: bool) -> list[Tensor | None]:
     """A pretrained encoder's maps at strides 1 to 32, None where it has none."""
     network: keras.Model = pretrained(name, imagenet_scaled(pixels))
-    for layer in network.layers:
-        layer.trainable = not (frozen or isinstance(layer, layers.BatchNormalization))
-    # The first layer's gradient is the dearest of all, and edges are edges in any picture.
-    next(layer for layer in network.layers if layer.weights).trainable = False
+    # The first stage's gradients are the dearest, and edges are edges in any picture.
+    first_stage = network.layers.index(network.get_layer(BACKBONES[name].taps[2]))
+    for index, layer in enumerate(network.layers):
+        fixed = frozen or index <= first_stage or isinstance(layer, layers.BatchNormalization)
+        layer.trainable = not fixed
     return [tap and network.get_layer(tap).output for tap in BACKBONES[name].taps]

@@ -31,9 +31,9 @@ def compact_unet(pixels: Tensor, style: Style) -> Tensor:
 
 
 def with_hints(network: keras.Model, channels: int) -> keras.Model:
-    """A ResNet `compact_unet` with a second input, at a quarter of the resolution.
+    """A `compact_unet` with a second input, at a quarter of the resolution.
 
-    The hints join the encoder and each decoder level through zeros, so that it starts as it was.
+    The hints join the encoder and the decoder through zeros, so that it starts as it was.
     """
     side = network.input_shape[1]
     pixels = keras.Input((side, side, 3), name="pixels")
@@ -41,20 +41,17 @@ def with_hints(network: keras.Model, channels: int) -> keras.Model:
     fine = _convolution(32, 3, name="hints4b")(_convolution(32, 3, name="hints4a")(hints))
     middle = _convolution(48, 3, strides=2, name="hints8")(fine)
     coarse = _convolution(64, 3, strides=2, name="hints16")(middle)
-    joins = {
-        "pool": fine,
-        "stage2": middle,
-        "lateral4": fine,
-        "lateral8": middle,
-        "lateral16": coarse,
-    }
+    joins = {}
+    for stride, features in (4, fine), (8, middle), (16, coarse):
+        lateral = network.get_layer(f"lateral{stride}")
+        joins[id(lateral.input)] = joins[id(lateral.output)] = features
 
     tensors = {id(network.input): pixels}
     for layer, sources, result in [(one, one.input, one.output) for one in network.layers[1:]]:
         x = layer(keras.tree.map_structure(lambda source: tensors[id(source)], sources))
-        if layer.name in joins:
+        if id(result) in joins:
             name = f"hints_to_{layer.name}"
             added = layers.Conv2D(x.shape[-1], 1, kernel_initializer="zeros", name=name)
-            x = layers.Add(name=f"{name}_sum")([x, added(joins[layer.name])])
+            x = layers.Add(name=f"{name}_sum")([x, added(joins[id(result)])])
         tensors[id(result)] = x
     return keras.Model([pixels, hints], x)

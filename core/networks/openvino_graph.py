@@ -73,6 +73,11 @@ def _batch_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
     return _affine(x[0], scale, beta - mean * scale)
 
 
+def _layer_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    last = ops.mvn(ops.transpose(x[0], [0, 2, 3, 1]), [3], True, config["epsilon"], "inside_sqrt")
+    return _affine(ops.transpose(last, [0, 3, 1, 2]), *weights)
+
+
 def _relu(x: list[Node], config: Config, weights: list[Array]) -> Node:
     return ops.clamp(x[0], 0, config["max_value"]) if config["max_value"] else ops.relu(x[0])
 
@@ -109,6 +114,7 @@ LAYERS: dict[str, Callable[[list[Node], Config, list[Array]], Node]] = {
     "DepthwiseConv2D": _convolution,
     "Dropout": lambda x, c, w: x[0],
     "GlobalAveragePooling2D": lambda x, c, w: ops.reduce_mean(x[0], [2, 3], c["keepdims"]),
+    "LayerNormalization": _layer_norm,
     "MaxPooling2D": _max_pool,
     "Multiply": lambda x, c, w: reduce(ops.multiply, x),
     "ReLU": _relu,

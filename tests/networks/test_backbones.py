@@ -14,7 +14,7 @@ TABBY_TO_EGYPTIAN_CAT = range(281, 286)
 
 
 # VGG19 is absent: its weights are 550 MB, and test_segmenters loads stand-ins of the same layout.
-@pytest.mark.parametrize("name", ["mobilenetv2", "resnet18", "resnet34", "densenet201"])
+@pytest.mark.parametrize("name", sorted(backbones.BACKBONES.keys() - {"vgg19"}))
 def test_loaded_weights_know_a_cat(name):
     pixels = keras.Input((224, 224, 3))
     network = keras.Model(
@@ -23,7 +23,10 @@ def test_loaded_weights_know_a_cat(name):
     cat = resize(data.chelsea()[:, 75:375], (224, 224))[None].astype(np.float32)
     features = predictor(ModelFile.of(network, {}), exact=True)(cat).mean(axis=(0, 1, 2))
     tensors = safetensors.numpy.load_file(backbones.weights_file(name))
-    head = "fc" if name.startswith("resnet") else "classifier"
+    if "head.norm.weight" in tensors:
+        features = (features - features.mean()) / features.std()
+        features = features * tensors["head.norm.weight"] + tensors["head.norm.bias"]
+    head = next(key for key in ("fc", "classifier", "head.fc") if f"{key}.weight" in tensors)
     logits = tensors[f"{head}.weight"] @ features + tensors[f"{head}.bias"]
     assert logits.argmax() in TABBY_TO_EGYPTIAN_CAT
 
