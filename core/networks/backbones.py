@@ -79,8 +79,7 @@ def _resnet(title: str, repository: str, blocks: tuple[int, ...]) -> Backbone:
 
         resnet.load(network, tensors)
 
-    # Stopping one block into the last stage keeps a U-Net on ResNet-18 under 10 MB.
-    taps = None, "conv1", "stage1", "stage2", "stage3", "layer4-0-out"
+    taps = None, "conv1", "stage1", "stage2", "stage3", "stage4"
     return Backbone(title, repository, build, load, taps)
 
 

@@ -22,6 +22,7 @@ import openvino.opset13 as ops
 
 Node = Any
 Config = dict[str, Any]
+Ranges = dict[str, tuple[float, float]]
 
 ACTIVATIONS: dict[str, Callable[[Node], Node]] = {
     "linear": lambda x: x,
@@ -60,11 +61,13 @@ def _convolution(x: list[Node], config: Config, weights: list[Array]) -> Node:
     else:
         convolve, kernel = ops.convolution, weights[0].transpose(3, 2, 0, 1)
     geometry = config["strides"], [0, 0], [0, 0], config["dilation_rate"], _padding(config)
-    kernel = np.ascontiguousarray(kernel)
-    if config["eight_bit"] and kernel.ndim == 4:
+    source, kernel = x[0], np.ascontiguousarray(kernel)
+    if config["input_range"]:
+        span = np.array(config["input_range"], np.float32)
+        source = ops.fake_quantize(source, *span, *span, 256)
         peak = np.abs(kernel).max(axis=(1, 2, 3), keepdims=True) + np.float32(1e-12)
         kernel = ops.fake_quantize(ops.constant(kernel), -peak, peak, -peak, peak, 255)
-    return _finish(convolve(x[0], kernel, *geometry), config, weights)
+    return _finish(convolve(source, kernel, *geometry), config, weights)
 
 
 def _batch_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
@@ -74,8 +77,12 @@ def _batch_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
 
 
 def _layer_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
-    last = ops.mvn(ops.transpose(x[0], [0, 2, 3, 1]), [3], True, config["epsilon"], "inside_sqrt")
-    return _affine(ops.transpose(last, [0, 3, 1, 2]), *weights)
+    # Spelt out, because OpenVINO's own would reorder the channels there and back.
+    centred = ops.subtract(x[0], ops.reduce_mean(x[0], [1], True))
+    share = ops.multiply(centred, np.float32(1 / len(weights[0])))  # squares overflow 16 bits
+    variance = ops.reduce_sum(ops.multiply(centred, share), [1], True)
+    scale = ops.power(ops.add(variance, np.float32(config["epsilon"])), np.float32(-0.5))
+    return _affine(ops.multiply(centred, scale), *weights)
 
 
 def _relu(x: list[Node], config: Config, weights: list[Array]) -> Node:
@@ -142,22 +149,19 @@ def _names(ends: list[Any]) -> list[str]:
     return [ends[0]] if isinstance(ends[0], str) else [end[0] for end in ends]
 
 
-def _graph(model: ModelFile, peaks: dict[str, float]) -> tuple[list[Node], dict[str, Node]]:
-    """The inputs, and every layer's output. Those that have a peak are rounded to 8 bits."""
+def _graph(model: ModelFile, ranges: Ranges) -> tuple[list[Node], dict[str, Node]]:
+    """The inputs, and every layer's output. Convolutions in `ranges` work in 8 bits."""
     nodes: dict[str, Node] = {}
     inputs: dict[str, Node] = {}
-    eight_bit = False  # until the first rounded layer: pixels would lose too much
     for layer in model.layers:
-        name, config = layer["name"], layer["config"] | {"eight_bit": eight_bit}
+        name = layer["name"]
+        config = layer["config"] | {"input_range": ranges.get(name)}
         if layer["class_name"] == "InputLayer":
             node = inputs[name] = ops.parameter([-1, *config["batch_shape"][1:]], np.float32)
             nodes[name] = ops.transpose(node, [0, 3, 1, 2]) if _rank(node) == 4 else node
         else:
             sources = [nodes[source] for source in _sources(layer)]
             nodes[name] = LAYERS[layer["class_name"]](sources, config, model.weights.get(name, []))
-        if name in peaks:
-            span, eight_bit = np.array([0, peaks[name]], np.float32), True
-            nodes[name] = ops.fake_quantize(nodes[name], *span, *span, 256)
     return [inputs[name] for name in _names(model.graph["config"]["input_layers"])], nodes
 
 
@@ -166,32 +170,25 @@ def _compile(outputs: list[Node], inputs: list[Node], exact: bool) -> Any:
     return openvino.Core().compile_model(openvino.Model(outputs, inputs), "CPU", options)
 
 
-def activation_peaks(model: ModelFile, samples: Iterable[Array]) -> dict[str, float]:
-    """The largest value of each rectified layer. Under a card's `peaks`, they allow 8 bits."""
+def input_ranges(model: ModelFile, samples: Iterable[Array]) -> Ranges:
+    """What each convolution is given. Under a card's `input_ranges`, these allow 8 bits."""
     inputs, nodes = _graph(model, {})
-    names = [
-        layer["name"]
-        for layer in model.layers
-        if layer["class_name"] in ("ReLU", "Concatenate")
-        or layer["config"].get("activation") == "relu"
+    # Pixels and logits would lose too much.
+    inner = [layer for layer in model.layers if layer["class_name"] == "Conv2D"][1:-1]
+    ends = [
+        end(nodes[_sources(layer)[0]], [0, 1, 2, 3])
+        for layer in inner
+        for end in (ops.reduce_min, ops.reduce_max)
     ]
-    spans = [
-        ops.concat(
-            [end(nodes[name], [0, 1, 2, 3], True) for end in (ops.reduce_min, ops.reduce_max)], 0
-        )
-        for name in names
-    ]
-    measure = _compile(spans, inputs, exact=True)
-    found = np.array([measure(one[None]).to_tuple() for one in samples]).reshape(-1, len(names), 2)
-    lows, highs = found[..., 0].min(axis=0), found[..., 1].max(axis=0)
-    return {
-        n: float(high) for n, low, high in zip(names, lows, highs, strict=True) if 0 <= low < high
-    }
+    measure = _compile(ends, inputs, exact=True)
+    found = np.array([measure(one[None]).to_tuple() for one in samples]).reshape(-1, len(inner), 2)
+    lows, highs = found[..., 0].min(axis=0).tolist(), found[..., 1].max(axis=0).tolist()
+    return {layer["name"]: (lows[index], highs[index]) for index, layer in enumerate(inner)}
 
 
 def compile_graph(model: ModelFile, exact: bool) -> Any:
     """Takes and gives what the Keras model does. Unless `exact`, may compute in 8 or 16 bits."""
-    inputs, nodes = _graph(model, {} if exact else model.card.get("peaks", {}))
+    inputs, nodes = _graph(model, {} if exact else model.card.get("input_ranges", {}))
     (last,) = (nodes[name] for name in _names(model.graph["config"]["output_layers"]))
     return _compile(
         [ops.transpose(last, [0, 2, 3, 1]) if _rank(last) == 4 else last], inputs, exact

@@ -60,7 +60,7 @@ RECIPES = {
     "denseunet": Recipe("DenseUNet", "denseunet", "relu", side=224, epochs=50, batch=8),
     "hmb-mas-unet": Recipe("The HMB-MAS paper's U-Net", "unet", backbone="vgg19", side=256),
     CLICKS: Recipe(
-        "Click corrector", None, epochs=24, batch=24, learning_rate=3e-4, published=False
+        "Click corrector", None, epochs=14, batch=16, learning_rate=3e-4, published=False
     ),
 }
 

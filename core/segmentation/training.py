@@ -16,7 +16,7 @@ from ..imaging.overlays import BLUE, WHITE, outline
 from ..networks.blocks import Style
 from ..networks.inference import keras_predictor
 from ..networks.model_file import ModelFile
-from ..networks.openvino_graph import activation_peaks
+from ..networks.openvino_graph import input_ranges
 from ..networks.segmenters import build_segmenter
 from ..networks.training import warm_cosine
 from .examples import Examples
@@ -62,8 +62,8 @@ class SegmenterTraining:
             self.card = {"several_views": not recipe.published, "confidence_line": [1, 0]}
         self.card["task"] = "segmenter"
         # The one kind of network whose masks have been checked to survive it.
-        shipped_kind = (recipe.family, recipe.backbone) == ("compact-unet", "resnet18")
-        self._eight_bit = "peaks" in start.card if start else shipped_kind
+        shipped_kind = (recipe.family, recipe.backbone) == ("compact-unet", "convnext-pico")
+        self._eight_bit = "input_ranges" in start.card if start else shipped_kind
         self._side = self.network.input_shape[1]
         self.steps = math.ceil(len(train) / recipe.batch)
         compile_for(self.network, recipe, self.steps * recipe.epochs)
@@ -102,7 +102,7 @@ class SegmenterTraining:
         """The card, with what 8-bit inference needs and a confidence fitted on validation."""
         if self._eight_bit:
             samples = (one for images, _ in islice(self.batches(0), 4) for one in images)
-            model = replace(model, card=model.card | {"peaks": activation_peaks(model, samples)})
+            model = replace(model, card=model.card | {"input_ranges": input_ranges(model, samples)})
         if len(self._val) < LEAST_FOR_CALIBRATION:
             return model.card
         segmenter, agreements, scores = Segmenter(model), [], []
