@@ -63,7 +63,9 @@ if __name__ == "__main__":
         paths, grid = isic2017("val")[::3], itertools.product([3, 5, 8], [False, True])
         ways = {f"GrabCut {settings}": grab_cut(*settings) for settings in grid}
     else:
-        paths, ways = isic2017("test"), {"LesionLab": lesionlab, "GrabCut": grab_cut(5, True)}
+        # On validation, 3 needed the fewest clicks and 8 scored best after five.
+        best = {f"GrabCut, radius {radius}": grab_cut(radius, True) for radius in (3, 8)}
+        paths, ways = isic2017("test"), {"LesionLab": lesionlab} | best
     unet = Segmenter(shipped_unet())
     images, truths = zip(*labelled(paths), strict=True)
     starts = [unet(image).mask(size_of(image)) for image in images]

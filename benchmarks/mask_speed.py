@@ -1,8 +1,11 @@
 """Masks from LesionLab and from plain Keras, with the same network, side by side."""
 
+import argparse
 import itertools
+import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import PIL.Image
@@ -19,11 +22,10 @@ from .common import DATA, isic2017, median_seconds, print_table, shipped_unet
 
 BATCH = 32
 model = shipped_unet()
-network = model.to_keras()
 SIDE = (model.input_side,) * 2
 
 
-def one_image() -> None:
+def one_image(network: Any) -> None:
     images = itertools.cycle([read_image(path)[0] for path in isic2017("val")[:30]])
     ours = Segmenter(model)
     with_keras = Segmenter(model, lambda batch: network.predict(batch, verbose=0))
@@ -43,7 +45,7 @@ def one_image() -> None:
     print_table(["One image, warm", "ms"], rows)
 
 
-def keras_loop(paths: list[Path], out: Path, flips: list[tuple[int, ...]]) -> None:
+def keras_loop(network: Any, paths: list[Path], out: Path, flips: list[tuple[int, ...]]) -> None:
     """What a careful script does: batches through `predict_on_batch`, averaged over `flips`."""
     for first in range(0, len(paths), BATCH):
         chunk = paths[first : first + BATCH]
@@ -55,22 +57,31 @@ def keras_loop(paths: list[Path], out: Path, flips: list[tuple[int, ...]]) -> No
             PIL.Image.fromarray(mask * np.uint8(255)).save(out / f"{path.stem}.png")
 
 
-def folder(title: str, paths: list[Path], scratch: Path) -> list[object]:
+def folder(network: Any, title: str, paths: list[Path], scratch: Path) -> list[object]:
     propose = Proposer(Workspace(scratch / "workspace"), "unet")
     ways = [
         lambda: segment_files(paths, scratch, propose, {}, silent),
-        lambda: keras_loop(paths, scratch, [(), (1,), (2,), (1, 2)]),
-        lambda: keras_loop(paths, scratch, [()]),
+        lambda: keras_loop(network, paths, scratch, [(), (1,), (2,), (1, 2)]),
+        lambda: keras_loop(network, paths, scratch, [()]),
     ]
     return [title, *(f"{len(paths) / median_seconds(way, 1):.1f}" for way in ways)]
 
 
-if __name__ == "__main__":
-    one_image()
-    folders = {
+def folders(network: Any) -> None:
+    sets = {
         "192 images of 256×192": isic2017("train")[:192],
         "32 images of up to 24 MP": sorted((DATA / "archive-export").glob("*.jpg")),
     }
     with tempfile.TemporaryDirectory() as scratch:
-        rows = [folder(title, paths, Path(scratch)) for title, paths in folders.items()]
+        rows = [folder(network, title, paths, Path(scratch)) for title, paths in sets.items()]
     print_table(["Images a second", "LesionLab", "Keras, four views", "Keras, one view"], rows)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folders", action="store_true", help="in place of single images")
+    if parser.parse_args().folders:
+        os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"  # Keras's best for batches, not for one image
+        folders(model.to_keras())
+    else:
+        one_image(model.to_keras())

@@ -6,5 +6,3 @@ import os
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-# TensorFlow leaves this off on AVX2 processors, where it trains 1.5 times faster.
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")

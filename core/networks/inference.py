@@ -15,8 +15,11 @@ Predict: TypeAlias = Callable[..., Array]
 
 def keras_predictor(network: Any) -> Predict:
     def predict(*batches: Array) -> Array:
+        count = len(batches[0])
+        if count == 1:  # TensorFlow's oneDNN convolves a lone image 100 times slower on AVX2
+            batches = tuple(batch.repeat(2, axis=0) for batch in batches)
         output = network.predict_on_batch(batches if len(batches) > 1 else batches[0])
-        return np.asarray(output, np.float32)
+        return np.asarray(output, np.float32)[:count]
 
     return predict
 
