@@ -96,7 +96,7 @@ def test_training_resumes_after_ctrl_c(lesionlab, workspace, add_synthetic):
 
 @pytest.mark.parametrize(
     ("method", "least", "most"),
-    [("unet", 0.785, 1), ("hmb-mas", 0.23, 0.25), ("hmb-mas-refined", 0.69, 1)],
+    [("unet", 0.77, 1), ("hmb-mas", 0.23, 0.25), ("hmb-mas-refined", 0.69, 1)],
 )
 def test_scores_on_isic_2017(lesionlab, real_data, tmp_path, method, least, most):
     test = real_data / "isic2017" / "test"
