@@ -110,7 +110,7 @@ def time_pages(workspace: Workspace) -> list[float]:
             for label, option in choices.items():
                 page.get_by_role("combobox", name=label).click()
                 page.get_by_role("option", name=option, exact=True).click()
-                page.get_by_role("heading", name="Library").click()
+                page.locator("h1").click()
             page.locator(TILES).nth(14).wait_for()
             page.wait_for_timeout(3000)
             times = []

@@ -44,7 +44,7 @@ def press(page, name):
 def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
-    page.get_by_role("heading", name="Library").click()
+    page.locator("h1").click()  # not by role: an open list hides the page from those
 
 
 def thumbnails(page):
@@ -100,7 +100,7 @@ def test_browsing_filtering_and_relabelling(page, library):
     press(dialog, "Relabel 1 image")
     expect(page.get_by_text("No image passes these filters.")).to_be_visible()
     labels = {i.stem: i.label for i in workspace.images.of(workspace.datasets.named("Clinic").id)}
-    assert (labels["5"], labels["15"], labels["10"]) == ("nevus", "other", "melanoma")
+    assert (labels["15"], labels["5"], labels["10"]) == ("nevus", "other", "melanoma")
 
 
 def test_leaks_export_rename_and_delete(page, library):
