@@ -183,7 +183,8 @@ def input_ranges(model: ModelFile, samples: Iterable[Array]) -> Ranges:
     measure = _compile(ends, inputs, exact=True)
     found = np.array([measure(one[None]).to_tuple() for one in samples]).reshape(-1, len(inner), 2)
     lows, highs = found[..., 0].min(axis=0).tolist(), found[..., 1].max(axis=0).tolist()
-    return {layer["name"]: (lows[index], highs[index]) for index, layer in enumerate(inner)}
+    spans = zip(inner, lows, highs, strict=True)
+    return {layer["name"]: (low, high) for layer, low, high in spans if low < high}
 
 
 def compile_graph(model: ModelFile, exact: bool) -> Any:
