@@ -3,7 +3,7 @@ BIN := .venv/bin
 GPU := $(shell nvidia-smi -L >/dev/null 2>&1 && echo ,gpu)
 INSTALLED := .venv/installed$(subst $(shell echo ,),-,$(GPU))
 
-.PHONY: setup run lint test
+.PHONY: setup run lint test test-full bench
 
 setup: $(INSTALLED)
 
@@ -24,3 +24,10 @@ lint: setup
 test: lint
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-full: test
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m full
+
+bench: setup
+	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.pages

@@ -9,3 +9,8 @@ Progress: TypeAlias = Callable[[float, str], None]
 
 def silent(share: float, stage: str) -> None:
     """The `Progress` of a caller that shows none."""
+
+
+def within(progress: Progress, part: int, parts: int) -> Progress:
+    """For one of several equal parts of the work, numbered from 0."""
+    return lambda share, stage: progress((part + share) / parts, stage)

@@ -2,24 +2,37 @@
 
 import streamlit as st
 
-from core.workflows.models import SHIPPED_UNET, segmenter_title
-from pages.widgets.classifier_report import classifier_report
-from pages.widgets.context import open_workspace
+from core.workflows.models import model_tasks, model_title
+from pages.widgets import shelf
+from pages.widgets.classifier_report import classifier_report, recorded_report
+from pages.widgets.context import open_workspace, visitor
+from pages.widgets.model_manager import model_manager
 from pages.widgets.segmenter_report import segmenter_report
-from pages.widgets.selection import dataset_picker, url_picker
+from pages.widgets.selection import chosen_dataset, dataset_picker, url_picker
 
-workspace = open_workspace()
-heading, datasets, picker = st.columns([4, 3, 5], vertical_alignment="bottom")
+heading, datasets, picker, manager = st.columns([3, 3, 5, 1.6], vertical_alignment="bottom")
 heading.title("Evaluate")
-dataset = dataset_picker(datasets)
+if visitor():
+    dataset, tasks = shelf.published(), {model.name: model.task for model in shelf.models()}
+else:
+    dataset, tasks = chosen_dataset() and dataset_picker(datasets), model_tasks(open_workspace())
+    with manager:
+        model_manager()
 
-models = {model.name: model for model in workspace.models.all()}
+runs = {run.id: run.title for run in shelf.runs()}
+made_by = {model.name: runs[model.run_id] for model in shelf.models() if model.run_id}
 titles = {
-    name: f"{name}: {workspace.runs.get(model.run_id).title}" if model.run_id else name
-    for name, model in models.items()
-} | {SHIPPED_UNET: segmenter_title(SHIPPED_UNET)}
-name = url_picker(picker, "Model", titles)
-if name in models and models[name].task == "classifier":
-    classifier_report(models[name], dataset)
+    name: f"{name}: {made_by[name]}" if name in made_by else model_title(name) for name in tasks
+}
+recorded = {shelf.RECORDED_MODEL: shelf.runs()[-1].title}
+# Until there is a model of one's own or a real dataset, the record has the most to show.
+worth_scoring = dataset and (shelf.models() or not dataset.synthetic)
+name = url_picker(picker, "Model", titles | recorded if worth_scoring else recorded | titles)
+if name == shelf.RECORDED_MODEL:
+    recorded_report()
+elif dataset is None:
+    dataset_picker()
+elif tasks[name] == "classifier":
+    classifier_report(name, dataset)
 else:
     segmenter_report(name, dataset)

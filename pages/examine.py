@@ -2,64 +2,111 @@
 
 import streamlit as st
 
-from core.datasets.importing import import_uploads
-from core.datasets.samples import add_samples
-from pages.widgets.class_probabilities import class_probabilities
-from pages.widgets.context import open_workspace
-from pages.widgets.selection import (
-    choose_dataset,
-    choose_image,
-    chosen_dataset,
-    image_header,
-    open_page,
-)
-from pages.widgets.text import plain, progress_bar, research_notice
-from pages.widgets.unet_view import unet_view
+from core.imaging.measurements import AXES
+from core.imaging.overlays import BLUE, WHITE
+from core.workflows.classifying import UNFAMILIAR
+from core.workflows.examining import MEANINGS, Examination
+from core.workflows.models import in_use
+from core.workflows.segmenting import NO_LESION, model_proposal, store_proposal
+from pages.widgets import intake
+from pages.widgets.class_probabilities import probability_bars
+from pages.widgets.context import open_workspace, visitor
+from pages.widgets.pictures import legend, picture
+from pages.widgets.selection import chosen_dataset, image_header, open_page
+from pages.widgets.text import plain, research_notice
 
 workspace = open_workspace()
-
-
-def uploader() -> None:
-    # A new key empties the uploader once its files are in the workspace.
-    key = f"examine_upload_{st.session_state.setdefault('examined', 0)}"
-    files = st.file_uploader("Examine your own image", accept_multiple_files=True, key=key)
-    if not files:
-        return
-    with progress_bar("Reading") as progress:
-        uploads = [(file.name, file.getvalue()) for file in files]
-        report = import_uploads(workspace, "Uploads", uploads, progress)
-    for skipped in report.skipped:
-        st.toast(
-            plain(f"{skipped.file}: {skipped.reason}"), icon=":material/error:", duration="long"
-        )
-    if report.image_ids:
-        choose_image(workspace.images.get(report.image_ids[0]))
-        st.session_state.examined += 1
-        st.rerun()
-
 
 if chosen_dataset() is None:
     with st.columns([1, 2, 1])[1]:
         st.space()
-        st.title("Outline a skin lesion")
+        st.title("Examine a skin lesion")
+        private = "Nobody else sees it, and it is wiped after your visit."
         st.markdown(
-            "Drop in a dermoscopy image to get its mask at once. Images stay on this machine."
+            "Drop in a dermoscopy image for its outline, class probabilities, heat map and "
+            f"measurements. {private if visitor() else 'It stays in your workspace.'}"
         )
-        uploader()
+        intake.uploader()
         with st.container(horizontal=True):
-            wants_samples = st.button("Try synthetic samples", type="primary")
-            if st.button("Import a dataset"):
+            intake.samples(primary=True)
+            intake.published_images()
+            intake.camera()
+            if not visitor() and st.button("Import a dataset"):
                 st.switch_page("pages/library.py")
-        if wants_samples:
-            with progress_bar("Drawing samples") as progress:
-                choose_dataset(add_samples(workspace, progress).id)
-            st.rerun()
         research_notice()
-else:
-    _, image = image_header("Examine")
-    with unet_view(image, with_rules=False):
-        if st.button("Step through HMB-MAS", icon=":material/gesture:", type="tertiary"):
-            open_page("segment", image)
-        class_probabilities(image)
-        uploader()
-        research_notice()
+    st.stop()
+
+dataset, image = image_header("Examine")
+with st.container(key="examination"):
+    outline_place, heat_place, class_place = st.columns([10, 10, 8])
+measurement_place, actions = st.container(key="measurements"), st.container()
+
+with outline_place, st.container(gap="xxsmall"):
+    with st.spinner("Outlining"):
+        found = Examination(workspace, image)
+    prediction = found.outlined.prediction
+    picture(found.outlined.picture, "The lesion's outline and measurements")
+    if prediction and prediction.empty:
+        st.caption(NO_LESION)
+    else:
+        title = f"U-Net, confidence {prediction.confidence:.2f}" if prediction else "Corrected"
+        legend({title: BLUE, "Axes": AXES, "Diameter": WHITE})
+
+with measurement_place, st.container(horizontal=True, vertical_alignment="top"):
+    figures = st.container(horizontal=True, horizontal_alignment="distribute")
+    width_mm = st.number_input(
+        "Image width (mm)",
+        0.1,
+        1000.0,
+        None,
+        1.0,
+        "%g",
+        key=f"width-{image.file}",
+        help="What the whole image spans. Until you give it, sizes are in pixels.",
+        placeholder="unknown",
+        width=150,
+        persist_state="session",
+    )
+    for name, text in found.measurement_texts(width_mm).items():
+        figures.metric(name, text, help=MEANINGS[name], width="content")
+
+with actions, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    if st.button("Correct the mask", icon=":material/brush:", type="primary"):
+        if prediction and not prediction.empty and image.mask_id is None:
+            proposal = model_proposal(prediction, in_use(workspace, "segmenter"), image.size)
+            store_proposal(workspace, image, proposal)
+        open_page("correct", image)
+    if st.button("Step through HMB-MAS", icon=":material/gesture:"):
+        open_page("segment", image)
+    report_place = st.container(width="content")
+    intake.camera()
+    if not any(other.synthetic for other in workspace.datasets.all()):
+        intake.samples()
+    intake.published_images()
+synthetic = ":orange-badge[Synthetic image] " * dataset.synthetic
+st.caption(f"{synthetic}{found.measurement_note} For research and teaching, not diagnosis.")
+
+with class_place, st.container(gap="xsmall"):
+    chances = st.container(gap="xxsmall")
+    intake.uploader()
+with chances:
+    if found.classified.unfamiliar:
+        st.warning(UNFAMILIAR, icon=":material/help:")
+    else:
+        probability_bars(found.ranking())
+        limit = "On a drawing they mean nothing." if dataset.synthetic else "It knows only these."
+        st.caption(f"{plain(found.classifier_title)}. {limit}")
+
+with heat_place, st.container(gap="xxsmall"):
+    with st.spinner("Drawing the heat map"):
+        heat, caption = found.heat()
+    picture(heat, caption)
+    st.caption(plain(caption))
+report_place.download_button(
+    "Printable report",
+    found.report(width_mm),
+    "lesion-report.html",
+    "text/html",
+    icon=":material/print:",
+    on_click="ignore",
+)

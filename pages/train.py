@@ -1,11 +1,18 @@
-"""Launch a hyperparameter search, or train a segmenter, in the background."""
+"""Launch a hyperparameter search, a published system or a segmenter, in the background."""
 
 import streamlit as st
 
 from pages.widgets.device import device_notice
+from pages.widgets.recipe_form import recipe_form
 from pages.widgets.search_form import search_form
 from pages.widgets.segmenter_form import segmenter_form
 from pages.widgets.selection import dataset_picker
+
+FORMS = {
+    "Classifier": search_form,
+    "Classifier by recipe": recipe_form,
+    "Segmenter": segmenter_form,
+}
 
 st.title("Train")
 choice, form = st.columns([1, 2], gap="large")
@@ -13,13 +20,17 @@ with choice:
     dataset = dataset_picker()
     task = st.radio(
         "What to train",
-        ["Classifier", "Segmenter"],
-        captions=["Search for the best way to tell classes apart", "Learn to outline lesions"],
+        list(FORMS),
+        captions=[
+            "Search for the best way to tell classes apart",
+            "A published system, or the shipped model's way",
+            "Learn to outline lesions",
+        ],
         key="task",
         bind="query-params",
     )
     device_notice()
 with form:
-    run = search_form(dataset) if task == "Classifier" else segmenter_form(dataset)
+    run = FORMS[task](dataset)
 if run:
     st.switch_page("pages/runs.py", query_params={"run": str(run.id)})

@@ -2,7 +2,11 @@
 
 import numpy as np
 
+from core.classification.examples import Examples
+from core.imaging.writing import png_bytes
 from core.networks.model_file import ModelFile
+
+CLASSES = ["red", "blue"]
 
 
 def colour_classifier(gain=5.0, seen=None):
@@ -26,3 +30,16 @@ def tinted(colour, seed=0):
     image[..., 1] = blotches.repeat(8, 0).repeat(8, 1)
     image[..., {"red": 0, "blue": 2}[colour]] = 102
     return image
+
+
+def tinted_examples(labels, first_seed):
+    pixels = [tinted(CLASSES[label], seed) for seed, label in enumerate(labels, first_seed)]
+    return Examples(np.stack(pixels), np.array(labels))
+
+
+def add_tinted(workspace, count, labels=CLASSES):
+    dataset = workspace.datasets.ensure("tints")
+    for seed in range(count):
+        data = png_bytes(tinted(CLASSES[seed % 2], seed))
+        workspace.images.add(dataset.id, f"{seed}.png", data, labels[seed % 2])
+    return dataset

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..imaging.arrays import Array
+from ..imaging.arrays import Array, resize
 from ..imaging.augmentation import BALANCING, balancing_copies
 
 
@@ -34,6 +34,15 @@ class Examples:
         copies = (BALANCING.apply(self.pixels[source], rng) for source in sources)
         labels = np.concatenate([self.labels, self.labels[sources]])
         return Examples(spool(chain(self.pixels, copies), folder), labels)
+
+    def sample(self, count: int, side: int, rng: np.random.Generator) -> Array:
+        chosen = rng.permutation(len(self.labels))[:count]
+        return np.stack([resize(image, (side, side)) for image in self.pixels[chosen]])
+
+    def chances(self) -> Array:
+        """Of drawing each image, so that a class is drawn by the square root of its size."""
+        chances = np.sqrt(self.weights(), dtype=float)
+        return chances / chances.sum()
 
     def weights(self) -> Array:
         """For each image, so that every class counts equally. Their mean is 1."""

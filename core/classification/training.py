@@ -1,8 +1,9 @@
 """Training one candidate after another on the same images, on any Keras backend."""
 
+import io
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,16 @@ import numpy as np
 
 from ..evaluation.class_scores import ClassScores
 from ..imaging.arrays import Array
-from ..imaging.augmentation import oriented
-from ..networks.backbones import Network
-from ..networks.training import warm_cosine
-from ..progress import Progress, silent
+from ..imaging.augmentation import oriented, recopied
+from ..networks.backbones import BACKBONES, Network, Tensor, pretrained
+from ..networks.device import gpu_has_bfloat16
+from ..networks.model_file import ModelFile
+from ..progress import Progress, silent, within
 from .classifier import BATCH, scaled, softmax
 from .examples import Examples, spool
-from .network import Candidate, Trunk, forward
-from .settings import IMAGENET, WEIGHT_OPTIMISERS, Settings, Setup
+from .fitting import Fitter
+from .network import Trunk
+from .settings import AS_PRETRAINED, Settings, Setup
 
 CACHED_VALUES = 16_384
 """The frozen layers' output is kept if it has at most this many numbers for an image."""
@@ -26,123 +29,168 @@ SAMPLE = 256
 
 
 @dataclass(frozen=True)
-class Trained:
-    network: Network
-    """Good until the trainer's next training."""
-    card: dict[str, Any]
-    validation: dict[str, Any]
-    """`balanced_accuracy`, `accuracy`, and `loss` with every class counting equally."""
+class Task:
+    """What a trainer needs, in a form that can be sent to another machine."""
 
-
-def weight_optimiser(settings: Settings, steps: int) -> Any:
-    name, options = WEIGHT_OPTIMISERS[settings.weight_optimiser]
-    if settings.learning_rate:
-        options = options | {"learning_rate": warm_cosine(settings.learning_rate, steps)}
-    return getattr(keras.optimizers, name)(weight_decay=settings.weight_decay, **options)
+    backbone: str
+    setup: Setup
+    classes: list[str]
+    train: Examples
+    val: Examples
+    seed: int
 
 
 class Trainer:
     """Keras computes only the layers that train. Frozen ones run apart, and once if they can."""
 
     def __init__(
-        self,
-        backbone: str,
-        setup: Setup,
-        classes: list[str],
-        train: Examples,
-        val: Examples,
-        seed: int,
-        folder: Path,
+        self, task: Task, folder: Path, build: Callable[[Tensor], Network] | None = None
     ) -> None:
-        rng = np.random.default_rng(seed)
-        self._setup, self._classes, self._val, self._folder = setup, classes, val, folder
-        self._train = train.balanced(rng, folder) if setup.balance_by_copies else train
-        sample = train.pixels[rng.permutation(len(train.labels))[:SAMPLE]]
-        self._trunk = Trunk(backbone, setup, scaled(sample, IMAGENET))
-        self._card = {"task": "classifier", "classes": classes, "backbone": backbone}
-        self._kept: dict[str, tuple[tuple[str, str], Array]] = {}
+        """`build` stands in for the table's way to make the backbone."""
+        rng, setup = np.random.default_rng(task.seed), task.setup
+        keras.utils.set_random_seed(task.seed)
+        keras.config.set_dtype_policy("mixed_bfloat16" if gpu_has_bfloat16() else "float32")
+        self.task, self._folder = task, folder
+        self.train = task.train.balanced(rng, folder) if setup.balance == "copies" else task.train
+        row = BACKBONES.get(task.backbone)
+        self._own_scaler = row.scaler if row else "normalise"
+        sample = task.train.sample(SAMPLE, setup.side, rng)
+        image = keras.Input((setup.side, setup.side, 3), name="image")
+        backbone = build(image) if build else pretrained(task.backbone, image)
+        taps = row.taps if row else ()
+        self.trunk = Trunk(backbone, taps, setup, scaled(sample, self._own_scaler))
+        self._kept: dict[str, tuple[object, Array]] = {}
+        self._fitter: tuple[object, Fitter] | None = None
 
-    def _through_frozen(
-        self, pixels: Array, views: int, cut: str, scaler: str, exact: bool, progress: Progress
-    ) -> Iterator[Array]:
-        """One row for each image, then again for each further view."""
-        frozen = self._trunk.up_to(cut, exact)
-        for view in range(views):
-            for start in range(0, len(pixels), BATCH):
-                progress((view + start / len(pixels)) / views, "Running the frozen layers")
-                yield from frozen(scaled(oriented(pixels[start : start + BATCH], view), scaler))
+    def _fitter_for(self, settings: Settings) -> Fitter:
+        learning, setup = self.trunk.learning(settings.learn_ratio), self.task.setup
+        shape = learning, settings.hidden_units
+        key = shape, settings.loss, settings.weight_optimiser, bool(settings.weight_decay)
+        if self._fitter is None or self._fitter[0] != key:
+            classes = len(self.task.classes)
+            candidate = self.trunk.candidate(learning, settings.hidden_units, classes)
+            priors: Array = np.ones(classes)
+            if setup.balance == "sampling":
+                priors = np.bincount(self.train.labels, self.train.chances(), classes)
+            log_priors = np.log(priors / priors.mean(), dtype=np.float32)
+            self._fitter = key, Fitter(candidate, settings, setup.label_smoothing, log_priors)
+        return self._fitter[1]
 
-    def _cached(self, part: str, key: tuple[str, str], rows: Iterator[Array]) -> Array:
-        if part not in self._kept or self._kept[part][0] != key:
-            self._kept[part] = key, spool(rows, self._folder)
+    def start(self, settings: Settings, seed: Sequence[int]) -> "Training":
+        """The previous training is spoilt."""
+        if settings.scaler == AS_PRETRAINED:
+            settings = replace(settings, scaler=self._own_scaler)
+        fitter = self._fitter_for(settings)
+        fitter.reset(settings, np.random.default_rng(seed))
+        return Training(self, fitter, settings, seed)
+
+    def frozen_output(self, part: str, cut: Any, scaler: str, progress: Progress = silent) -> Array:
+        """For `train` or `val`: one row for each image, then again for each further view."""
+        examples, views = self.task.val, 1
+        if part == "train":
+            examples, views = self.train, self.task.setup.views
+
+        def rows() -> Iterator[Array]:
+            frozen, pixels = self.trunk.up_to(cut), examples.pixels
+            for view in range(views):
+                for start in range(0, len(pixels), BATCH):
+                    done = (view + start / len(pixels)) / views
+                    progress(0, f"Running the frozen layers, {done:.0%}")
+                    yield from frozen(scaled(oriented(pixels[start : start + BATCH], view), scaler))
+
+        if part not in self._kept or self._kept[part][0] != (cut, scaler):
+            self._kept[part] = (cut, scaler), spool(rows(), self._folder)
         return self._kept[part][1]
 
-    def _feed(
-        self, candidate: Candidate, settings: Settings, rng: np.random.Generator, progress: Progress
-    ) -> Callable[[Array], Array]:
+
+class Training:
+    """One candidate's. Each epoch has its own seed, so a resumed one goes on as it would have."""
+
+    def __init__(
+        self, trainer: Trainer, fitter: Fitter, settings: Settings, seed: Sequence[int]
+    ) -> None:
+        self._trainer, self._fitter, self.settings, self._seed = trainer, fitter, settings, seed
+        self._task, self._cut = trainer.task, fitter.candidate.cut
+
+    def _inputs(self, chosen: Array, rng: np.random.Generator, progress: Progress) -> Array:
         """From the numbers of some training images to the tail's input."""
-        pixels, views = self._train.pixels, self._setup.views
-        key = candidate.cut, settings.scaler
-        augmentation = settings.augmentation
-        if not augmentation and math.prod(candidate.tail.input_shape[1:]) <= CACHED_VALUES:
-            # Training does not feel 16-bit rounding. Scores always come from exact arithmetic.
-            rows = self._through_frozen(pixels, views, *key, False, progress)
-            kept = self._cached("train", key, rows)
-            return lambda chosen: kept[chosen + len(pixels) * rng.integers(views, size=len(chosen))]
-        frozen = self._trunk.up_to(candidate.cut, exact=False)
+        trainer, setup, scaler = self._trainer, self._task.setup, self.settings.scaler
+        pixels, augmentation = trainer.train.pixels, self.settings.augmentation
+        small = math.prod(self._cut.output.shape[1:]) <= CACHED_VALUES
+        if small and not augmentation and not setup.recopy:
+            kept = trainer.frozen_output("train", self._cut, scaler, progress)
+            return kept[chosen + len(pixels) * rng.integers(setup.views, size=len(chosen))]
+        batch = oriented(pixels[chosen], int(rng.integers(setup.views)))
+        if augmentation:
+            batch = np.stack([augmentation.apply(image, rng) for image in batch])
+        if setup.recopy:
+            batch = np.stack([recopied(image, setup.side, rng) for image in batch])
+        return trainer.trunk.up_to(self._cut)(scaled(batch, scaler))
 
-        def feed(chosen: Array) -> Array:
-            batch = oriented(pixels[chosen], int(rng.integers(views)))
-            if augmentation:
-                batch = np.stack([augmentation.apply(image, rng) for image in batch])
-            return frozen(scaled(batch, settings.scaler))
+    def _order(self, rng: np.random.Generator) -> Array:
+        """(steps, batch size). Wrapping round fills the last batch, so one shape is traced."""
+        train, setup = self._trainer.train, self._task.setup
+        count, size = len(train.labels), self.settings.batch_size
+        shape = max(math.ceil(count / size), setup.least_steps), size
+        if setup.balance == "sampling":
+            return rng.choice(count, shape, p=train.chances())
+        return np.resize(rng.permutation(count), shape)
 
-        return feed
+    def epoch(self, number: int, progress: Progress = silent) -> float:
+        """Its mean loss. Raises `FloatingPointError` if the training diverges."""
+        rng, epochs = np.random.default_rng([*self._seed, number + 1]), self.settings.epochs
+        train, progress = self._trainer.train, within(progress, number, epochs)
+        truth = np.eye(len(self._task.classes), dtype=np.float32)[train.labels]
+        weights = train.weights() if self._task.setup.balance == "weights" else truth.sum(axis=1)
+        order, total = self._order(rng), 0.0
+        for step, chosen in enumerate(order):
+            progress(step / len(order), f"Epoch {number + 1} of {epochs}")
+            share = (number + (step + 0.5) / len(order)) / epochs
+            inputs = self._inputs(chosen, rng, progress)
+            total += self._fitter.step(share, inputs, truth[chosen], weights[chosen])
+            if not math.isfinite(total):
+                raise FloatingPointError(f"The loss stopped being a number in epoch {number + 1}.")
+        return total / len(order)
 
-    def _validate(self, candidate: Candidate, scaler: str) -> dict[str, Any]:
-        val, key = self._val, (candidate.cut, scaler)
-        rows = self._through_frozen(val.pixels, 1, *key, True, silent)
-        features, tail = self._cached("val", key, rows), forward(candidate.tail)
-        starts = range(0, len(features), BATCH)
-        logits = np.concatenate([tail(features[i : i + BATCH].copy()) for i in starts])
+    def validate(self) -> dict[str, Any]:
+        """The objectives, and `loss` with every class counting equally."""
+        val, size = self._task.val, min(64, max(2, len(self._task.val.labels)))
+        features = self._trainer.frozen_output("val", self._cut, self.settings.scaler)
+        batches = np.resize(np.arange(len(features)), (math.ceil(len(features) / size), size))
+        outputs = [self._fitter.tail.predict_on_batch(features[chosen]) for chosen in batches]
+        logits = np.concatenate(outputs)[: len(features)]
         if not np.isfinite(logits).all():
             raise FloatingPointError("The network's output stopped being a number.")
-        scores = ClassScores.of(self._classes, val.labels, logits.argmax(axis=1))
+        scores = ClassScores.of(self._task.classes, val.labels, logits.argmax(axis=1))
         true_class = softmax(logits)[np.arange(len(logits)), val.labels].clip(1e-7)
         return {
             "balanced_accuracy": scores.balanced_accuracy.value,
             "accuracy": scores.accuracy.value,
+            "macro_f1": scores.macro("f1"),
             "loss": float(np.mean(-np.log(true_class) * val.weights())),
         }
 
-    def train(self, settings: Settings, seed: list[int], progress: Progress = silent) -> Trained:
-        """Raises `FloatingPointError` if the training diverges."""
-        rng = np.random.default_rng(seed)
-        candidate = self._trunk.candidate(settings, len(self._classes), rng)
-        feed = self._feed(
-            candidate, settings, rng, lambda share, stage: progress(0, f"{stage}, {share:.0%}")
-        )
-        labels = np.eye(len(self._classes), dtype=np.float32)[self._train.labels]
-        weights, smoothing = self._train.weights(), self._setup.label_smoothing
-        steps = max(math.ceil(len(labels) / settings.batch_size), self._setup.least_steps)
-        candidate.tail.compile(
-            weight_optimiser(settings, steps * settings.epochs),
-            keras.losses.CategoricalCrossentropy(from_logits=True, label_smoothing=smoothing),
-        )
-        for epoch in range(settings.epochs):
-            # Wrapping round fills the last batch, so that only one shape is ever traced.
-            order = np.resize(rng.permutation(len(labels)), (steps, settings.batch_size))
-            for step, chosen in enumerate(order):
-                stage = f"Epoch {epoch + 1} of {settings.epochs}"
-                progress((epoch + step / steps) / settings.epochs, stage)
-                loss = candidate.tail.train_on_batch(feed(chosen), labels[chosen], weights[chosen])
-                if not np.isfinite(loss):
-                    raise FloatingPointError(
-                        f"The loss stopped being a number in epoch {epoch + 1}."
-                    )
-        card = self._card | {
-            "scaler": settings.scaler,
-            "last_map": self._trunk.last_map,
-            "settings": asdict(self._setup) | asdict(settings),
+    def model(self) -> ModelFile:
+        task = self._task
+        card = {
+            "task": "classifier",
+            "classes": task.classes,
+            "backbone": task.backbone,
+            "scaler": self.settings.scaler,
+            "last_map": self._trainer.trunk.last_map,
+            "settings": asdict(task.setup) | asdict(self.settings),
         }
-        return Trained(candidate.whole, card, self._validate(candidate, settings.scaler))
+        return self._fitter.candidate.with_weights(self._fitter.tail.vector.numpy(), card)
+
+    def checkpoint(self, epochs_done: int) -> bytes:
+        file = io.BytesIO()
+        np.savez(file, epochs_done, *(variable.numpy() for variable in self._fitter.variables))
+        return file.getvalue()
+
+    def restore(self, checkpoint: Path) -> int:
+        """Gives the number of epochs done."""
+        with np.load(checkpoint) as file:
+            epochs_done, *values = file.values()
+        for variable, value in zip(self._fitter.variables, values, strict=True):
+            variable.assign(value)
+        return int(epochs_done)

@@ -1,12 +1,11 @@
 """The command line, a thin layer over the rest of core."""
 
-import sqlite3
 import sys
 
 import typer
 
-from ..errors import UserError
-from . import classification, datasets, runs, segmentation, server
+from ..errors import STORAGE_ERRORS, UserError, explain
+from . import classification, datasets, models, preprocessing, runs, segmentation, server, training
 from .common import printable
 
 program = typer.Typer(
@@ -16,7 +15,7 @@ program = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for part in server, datasets, segmentation, classification, runs:
+for part in server, datasets, preprocessing, segmentation, training, classification, models, runs:
     program.add_typer(part.commands)
 
 
@@ -29,5 +28,5 @@ def main() -> None:
     except typer.TyperException as error:
         print(f"Error: {printable(error.format_message())}", file=sys.stderr)
         sys.exit(2)
-    except (UserError, OSError, sqlite3.OperationalError) as error:
-        sys.exit(f"Error: {printable(error)}")
+    except (UserError, *STORAGE_ERRORS) as error:
+        sys.exit(f"Error: {printable(explain(error))}")

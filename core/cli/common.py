@@ -22,6 +22,7 @@ WorkspaceOption = Annotated[
         "--workspace", envvar="LESIONLAB_WORKSPACE", help="The workspace folder.", metavar="DIR"
     ),
 ]
+Name = Annotated[str, typer.Argument(help="The dataset.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
@@ -47,6 +48,8 @@ def _lines(value: Any, indent: str = "") -> Iterator[str]:
             yield from (f"{indent}  " + "  ".join(_lines(row)) for row in item)
         elif isinstance(item, float):
             yield f"{name} {item:.4g}"
+        elif key.endswith("_interval") and item:
+            yield "{} {:.4g} to {:.4g}".format(name, *item)
         else:
             yield f"{name} {'undefined' if item is None else printable(item)}"
 
@@ -78,6 +81,15 @@ def progress_bar() -> Iterator[Progress]:
     with progress.Progress(*columns, text, console=console.Console(stderr=True)) as bar:
         task = bar.add_task("", total=1)
         yield lambda share, stage: bar.update(task, completed=share, description=printable(stage))
+
+
+def finish_runs(workspace: "Workspace", runs: list["Run"]) -> list[dict[str, Any]]:
+    """In turn. If one does not finish, the rest leave the queue, ready to resume."""
+    try:
+        return [finish_run(workspace, run) for run in runs]
+    finally:
+        for run in runs:
+            workspace.runs.end(run.id, "interrupted", "The command ended before its turn.")
 
 
 def finish_run(workspace: "Workspace", run: "Run") -> dict[str, Any]:

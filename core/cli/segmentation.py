@@ -1,17 +1,24 @@
-"""Commands that make masks, score them, and train segmenters."""
+"""Commands that make masks and score them."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from .common import JsonOption, WorkspaceOption, finish_run, open_workspace, progress_bar, show
+from .common import (
+    JsonOption,
+    Name,
+    WorkspaceOption,
+    finish_run,
+    open_workspace,
+    progress_bar,
+    show,
+)
 
 commands = Typer()
 
 Method = Annotated[Literal["unet", "hmb-mas", "hmb-mas-refined"], Option()]
 Folder = Annotated[Path, Argument(exists=True, file_okay=False)]
-Name = Annotated[str, Argument(help="The dataset.")]
 
 
 @commands.command()
@@ -64,35 +71,3 @@ def propose(
 
     opened = open_workspace(workspace)
     show(finish_run(opened, launch(opened, opened.datasets.named(name), method)), as_json)
-
-
-@commands.command()
-def train(
-    name: Name,
-    recipe: Annotated[str, Option(help="fine-tune, compact-unet, unet, unet++, vnet, and more.")],
-    backbone: Annotated[str | None, Option(help="A pretrained encoder.")] = None,
-    epochs: Annotated[int | None, Option(min=1)] = None,
-    width: Annotated[float | None, Option(help="Scales the filters; try 0.25 on a CPU.")] = None,
-    size: Annotated[int | None, Option(help="The input's side in pixels.")] = None,
-    pending: Annotated[bool, Option("--pending", help="Learn from unreviewed masks too.")] = False,
-    seed: Annotated[int, Option(min=0, max=2**31)] = 0,
-    out: Annotated[Path | None, Option(dir_okay=False, help="Also write a compact copy.")] = None,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Train a segmenter on a dataset's accepted and imported masks."""
-    from ..segmentation.recipes import CLICKS, recipe_for
-    from ..workflows import click_training, segmenter_training
-    from ..workflows.models import export_compact
-
-    chosen = recipe_for(recipe, backbone, epochs, width, size)
-    opened = open_workspace(workspace)
-    dataset = opened.datasets.named(name)
-    if recipe == CLICKS:
-        run = click_training.launch(opened, dataset, chosen, seed)
-    else:
-        run = segmenter_training.launch(opened, dataset, chosen, pending, seed)
-    result = finish_run(opened, run)
-    if out:
-        export_compact(opened, result["model"], out)
-    show(result, as_json)

@@ -12,7 +12,8 @@ NAME = "Synthetic samples"
 COUNT = 60
 
 
-def _files(seed: int) -> list[tuple[str, bytes]]:
+def sample_files(seed: int) -> list[tuple[str, bytes]]:
+    """An image and its mask."""
     lesion = synthetic_lesion(seed)
     stem = f"{lesion.label}/synthetic_{seed + 1:02}"
     return [
@@ -24,7 +25,7 @@ def _files(seed: int) -> list[tuple[str, bytes]]:
 def add_samples(workspace: Workspace, progress: Progress = silent) -> Dataset:
     """Labelled, with true masks. Adding them again doubles nothing."""
     files: list[tuple[str, bytes]] = []
-    for batch in in_batches(_files, range(COUNT)):
+    for batch in in_batches(sample_files, range(COUNT)):
         files += [file for pair in batch for file in pair]
         progress(0.7 * len(files) / (2 * COUNT), "Drawing synthetic lesions")
     import_uploads(

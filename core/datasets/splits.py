@@ -49,6 +49,12 @@ def _families(rows: Sequence[Row]) -> list[list[Row]]:
     return list(families.values())
 
 
+def family_numbers(workspace: Workspace, dataset_id: int) -> dict[int, int]:
+    """By image id. Images that must stay together have the same number."""
+    families = _families(workspace.images.columns(dataset_id, *_COLUMNS))
+    return {row["id"]: number for number, family in enumerate(families) for row in family}
+
+
 def _mark_leaks(workspace: Workspace, dataset_id: int) -> None:
     changes = []
     for family in _families(workspace.images.columns(dataset_id, *_COLUMNS)):

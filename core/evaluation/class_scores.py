@@ -1,7 +1,7 @@
 """A classifier's scores from its confusion matrix. A score with nothing to count is None."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -18,8 +18,11 @@ class Estimate:
     interval: tuple[float, float] | None = None
     """95%."""
 
+    def named(self, name: str) -> list[tuple[str, Any]]:
+        return [(name, self.value), (f"{name}_interval", self.interval)]
 
-def _ratio(part: int, whole: int) -> float | None:
+
+def _ratio(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
@@ -27,6 +30,30 @@ def _wilson(hits: int, tries: int) -> tuple[float, float]:
     centre = (hits + Z**2 / 2) / (tries + Z**2)
     reach = Z * math.sqrt(hits * (tries - hits) / tries + Z**2 / 4) / (tries + Z**2)
     return max(0.0, float(centre - reach)), min(1.0, float(centre + reach))
+
+
+def proportion(hits: Array) -> Estimate:
+    """Of true among some booleans."""
+    return Estimate(float(hits.mean()), _wilson(hits.sum(), len(hits))) if len(hits) else Estimate()
+
+
+def mean_of_defined(values: Iterable[float | None]) -> float | None:
+    defined = [value for value in values if value is not None]
+    return float(np.mean(defined)) if defined else None
+
+
+def count_rates(tp: int, fp: int, fn: int, tn: int) -> dict[str, float | None]:
+    return {
+        "sensitivity": _ratio(tp, tp + fn),
+        "specificity": _ratio(tn, tn + fp),
+        "precision": _ratio(tp, tp + fp),
+        "f1": _ratio(2 * tp, 2 * tp + fp + fn),
+        "accuracy": _ratio(tp + tn, tp + fp + fn + tn),
+        "fpr": _ratio(fp, tn + fp),
+        "fnr": _ratio(fn, tp + fn),
+        "iou": _ratio(tp, tp + fp + fn),
+        "mcc": _ratio(tp * tn - fp * fn, math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))),
+    }
 
 
 @dataclass(frozen=True)
@@ -78,26 +105,24 @@ class ClassScores:
 
     def per_class(self) -> list[dict[str, Any]]:
         """Each class against the rest."""
-        counts = self.matrix.diagonal(), self.matrix.sum(axis=1), self.matrix.sum(axis=0)
+        sums = self.matrix.diagonal(), self.matrix.sum(axis=1), self.matrix.sum(axis=0)
         return [
-            {
-                "class": name,
-                "n": int(real),
-                "sensitivity": _ratio(hits, real),
-                "specificity": _ratio(self.n - real - called + hits, self.n - real),
-                "precision": _ratio(hits, called),
-                "f1": _ratio(2 * hits, real + called),
-            }
-            for name, hits, real, called in zip(self.classes, *counts, strict=True)
+            {"class": name, "n": real}
+            | count_rates(hits, called - hits, real - hits, self.n - real - called + hits)
+            for name, (hits, real, called) in zip(
+                self.classes, np.array(sums).T.tolist(), strict=True
+            )
         ]
+
+    def macro(self, rate: str) -> float | None:
+        """The mean of a `per_class` figure over the classes where it is defined."""
+        return mean_of_defined(row[rate] for row in self.per_class())
 
     def summary(self) -> dict[str, Any]:
         return {
             "n": self.n,
-            "accuracy": self.accuracy.value,
-            "accuracy_interval": self.accuracy.interval,
-            "balanced_accuracy": self.balanced_accuracy.value,
-            "balanced_accuracy_interval": self.balanced_accuracy.interval,
+            **dict(self.accuracy.named("accuracy")),
+            **dict(self.balanced_accuracy.named("balanced_accuracy")),
             "majority_baseline": self.majority_baseline(),
             "per_class": self.per_class(),
             "confusion_matrix": self.matrix.tolist(),

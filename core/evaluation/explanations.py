@@ -1,44 +1,70 @@
-"""Where in an image a classifier found its evidence. Importing this imports TensorFlow."""
+"""Where a classifier found its evidence, through tf-keras-vis. This imports TensorFlow."""
 
 import threading
-from contextlib import suppress
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 from tf_keras_vis.gradcam import Gradcam
+from tf_keras_vis.gradcam_plus_plus import GradcamPlusPlus
+from tf_keras_vis.saliency import Saliency
+from tf_keras_vis.scorecam import Scorecam
 
 from ..imaging.arrays import Array
+from ..networks.device import leave_gpu_to_runs
 from ..networks.model_file import ModelFile
 
-# The GPU is for runs, and one heat map is quick without it.
-with suppress(RuntimeError):  # this process already uses its devices
-    tf.config.set_visible_devices([], "GPU")
+leave_gpu_to_runs()
+keras.config.disable_interactive_logging()
+
+SCORE_CAM_CHANNELS = 32
+"""The most varied ones, each of which costs a pass through the network."""
+_GRADIENT_CAMS = {"grad-cam": Gradcam, "grad-cam++": GradcamPlusPlus}
+_RAW = {"seek_penultimate_conv_layer": False, "expand_cam": False, "normalize_cam": False}
+
+
+def _head(network: keras.Model, layer: str) -> keras.Model:
+    """The layers after one that everything passes through, behind a stand-in for it."""
+    maps = keras.Input(network.get_layer(layer).output.shape[1:])
+    x = keras.layers.Identity(name=layer)(maps)
+    for later in network.layers[network.layers.index(network.get_layer(layer)) + 1 :]:
+        x = later(x)
+    return keras.Model(maps, x)
 
 
 class Explainer:
     """For a flat network that ends in logits. Safe to call from any thread."""
 
     def __init__(self, model: ModelFile) -> None:
-        self._grad_cam = Gradcam(model.to_keras())
-        self._layer = model.card["last_map"]
+        self._network, self._last = model.to_keras(), model.card["last_map"]
+        self._head = _head(self._network, self._last)
         self._lock = threading.Lock()
 
-    def grad_cam(self, network_input: Array, target: int) -> Array | None:
-        """From 0 to 1, at the last map's size. None if no region speaks for class `target`."""
+    def __call__(
+        self, method: str, inputs: Array, last_map: Array, target: int, layer: str
+    ) -> Array:
+        """Evidence for class `target` in a batch of one image, at the size of `layer`'s map."""
 
-        def score(logits: Any) -> Any:
+        def centred(logits: Any) -> Any:
             # What all the logits share changes no probability, so it is no evidence.
             return logits[:, target] - tf.reduce_mean(logits, axis=1)
 
+        def near_zero(logits: Any) -> Any:  # Grad-CAM++ takes its exponential
+            return centred(logits) - tf.stop_gradient(centred(logits))
+
+        def from_probabilities(probabilities: Any) -> Any:  # which is all that Score-CAM gives
+            return centred(tf.math.log(probabilities + 1e-30))
+
         with self._lock:
-            maps = self._grad_cam(
-                score,
-                network_input,
-                penultimate_layer=self._layer,
-                seek_penultimate_conv_layer=False,
-                expand_cam=False,
-                normalize_cam=False,
-            )
-        heat = np.asarray(maps)[0]
-        return heat / heat.max() if heat.max() > 0 else None
+            if method == "saliency":
+                maps = Saliency(self._network)(centred, inputs, normalize_map=False)
+            elif method == "score-cam":
+                channels = min(SCORE_CAM_CHANNELS, self._network.get_layer(layer).output.shape[-1])
+                explain = Scorecam(self._network)
+                maps = explain(from_probabilities, inputs, layer, max_N=channels, **_RAW)
+            elif layer == self._last:
+                maps = _GRADIENT_CAMS[method](self._head)(near_zero, last_map, layer, **_RAW)
+            else:
+                maps = _GRADIENT_CAMS[method](self._network)(near_zero, inputs, layer, **_RAW)
+        return np.asarray(maps)[0]

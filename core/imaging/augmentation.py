@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .arrays import Array, Image, size_of
+from . import spoiling
+from .arrays import Array, Image, Mask, as_bytes, size_of
+from .filters import gamma, gaussian, scale_channels
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Augmentation:
     brightness: tuple[float, float] = (1, 1)
     """The factor is drawn between these two."""
 
-    def apply(self, image: Image, rng: np.random.Generator) -> Image:
+    def _warped(self, image: Array, rng: np.random.Generator) -> Array:
         size = np.array(size_of(image))
         ranges = self.rotation, self.shear, self.zoom, self.width_shift, self.height_shift
         degrees, shear, zoom, *shift = rng.uniform(-1, 1, 5) * ranges
@@ -34,10 +36,31 @@ class Augmentation:
         linear = turn @ np.array([[1, shear], [0, 1]]) * np.where(flips, -1, 1)
         centre = (size - 1) / 2
         warp = np.column_stack([linear, centre + size * shift - linear @ centre])
-        warped = cv2.warpAffine(image, warp, size_of(image), borderMode=cv2.BORDER_REFLECT)
+        return cv2.warpAffine(image, warp, size_of(image), borderMode=cv2.BORDER_REFLECT)
+
+    def apply(self, image: Image, rng: np.random.Generator) -> Image:
+        warped = self._warped(image, rng)
         return cv2.convertScaleAbs(
             warped, alpha=rng.uniform(min(self.brightness), max(self.brightness))
         )
+
+    def apply_with_mask(self, image: Image, mask: Mask, seed: int) -> tuple[Image, Mask]:
+        moved = self._warped(as_bytes(mask), np.random.default_rng(seed)) > 127
+        return self.apply(image, np.random.default_rng(seed)), moved
+
+
+def recopied(image: Image, side: int, rng: np.random.Generator) -> Image:
+    """At `side` pixels square, as another camera, resizing and compression might have left it."""
+    ways = cv2.INTER_AREA, cv2.INTER_AREA, cv2.INTER_LINEAR, cv2.INTER_CUBIC
+    image = cv2.resize(image, (side, side), interpolation=ways[rng.integers(len(ways))])
+    sharper = rng.uniform(-0.6, 1.2)
+    image = cv2.addWeighted(image, 1 + sharper, gaussian(image, rng.uniform(0.6, 1.2)), -sharper, 0)
+    image = gamma(scale_channels(image, rng.normal(1, 0.04, 3)), np.exp(rng.normal(0, 0.12)))
+    if rng.random() < 0.1:
+        image = spoiling.vignette(image, rng.uniform(0.3, 0.9), rng)
+    if rng.random() < 0.2:
+        image = spoiling.noise(image, rng.uniform(0, 0.08), rng)
+    return spoiling.jpeg(image, rng.uniform(0.02, 0.35), rng) if rng.random() < 0.4 else image
 
 
 BALANCING = Augmentation(25, 0.15, 0.15, 0.15, 0, True, True, (0.8, 1.2))

@@ -1,5 +1,6 @@
 """Outlines and heat maps drawn over an image, in colours that colour-blind viewers can part."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import cv2
@@ -15,15 +16,20 @@ BLUE: Colour = (0, 100, 235)
 WHITE: Colour = (255, 255, 255)
 
 
+def cased_line(image: Image, loops: Sequence[Array], colour: Colour, weight: float = 1) -> None:
+    """Draws on `image`, with a casing so that it shows on any skin."""
+    width = max(1, round(weight * max(size_of(image)) / 320))
+    casing = (20, 30, 35) if sum(colour) > 400 else WHITE
+    cv2.polylines(image, loops, True, casing, width + 1 + width // 2, cv2.LINE_AA)
+    cv2.polylines(image, loops, True, colour, width, cv2.LINE_AA)
+
+
 def outline(image: Image, mask: Mask, colour: Colour = BLUE) -> Image:
-    """A copy of `image` with the mask's border, cased so that it shows on any skin."""
+    """A copy of `image` with the mask's border."""
     pixels = as_bytes(resize_mask(mask, size_of(image)))
     contours, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_TC89_L1)
-    width = max(1, round(max(size_of(image)) / 320))
-    casing = (20, 30, 35) if sum(colour) > 400 else WHITE
     drawn = image.copy()
-    cv2.polylines(drawn, contours, True, casing, width + 1 + width // 2, cv2.LINE_AA)
-    cv2.polylines(drawn, contours, True, colour, width, cv2.LINE_AA)
+    cased_line(drawn, contours, colour)
     return drawn
 
 

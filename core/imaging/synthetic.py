@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from .arrays import Array, Image, Mask, Size
+from .spoiling import draw_hair
 
 SKIN_TONES = [(238, 200, 184), (226, 178, 160), (214, 166, 136), (190, 142, 112), (160, 116, 92)]
 CLASSES = ("synthetic even", "synthetic irregular")
@@ -22,17 +23,6 @@ def _clouds(size: Size, cells: int, rng: np.random.Generator) -> Array:
     """Smooth noise of about unit spread, `cells` blobs across."""
     grid = rng.standard_normal((max(2, cells * size[1] // size[0]), cells), np.float32)
     return cv2.resize(grid, size, interpolation=cv2.INTER_CUBIC)
-
-
-def _draw_hair(image: Array, rng: np.random.Generator) -> None:
-    height, width = image.shape[:2]
-    along = np.linspace(0, 1, 40)[:, None]
-    for _ in range(rng.integers(5, 22)):
-        start, bend, end = rng.uniform(-0.2, 1.2, (3, 2)) * (width, height)
-        curve = (1 - along) ** 2 * start + 2 * along * (1 - along) * bend + along**2 * end
-        colour = (np.array([62, 44, 34]) * rng.uniform(0.6, 1.5)).tolist()
-        thickness = max(1, round(width / 600))
-        cv2.polylines(image, [(curve * 16).astype(np.int32)], False, colour, thickness, 16, 4)
 
 
 def synthetic_lesion(seed: int, size: Size = (640, 480)) -> SyntheticLesion:
@@ -63,7 +53,7 @@ def synthetic_lesion(seed: int, size: Size = (640, 480)) -> SyntheticLesion:
     image = image.astype(np.uint8)
 
     if rng.random() < 0.45:
-        _draw_hair(image, rng)
+        image = draw_hair(image, int(rng.integers(5, 22)), rng)
     if rng.random() < 0.35:
         light = np.clip((rng.uniform(0.64, 0.8) - np.hypot(x, y)) / 0.08, 0.03, 1)
         image = (image * light[..., None]).astype(np.uint8)

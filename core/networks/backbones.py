@@ -1,142 +1,132 @@
 """The table of pretrained backbones. Reading it imports no Keras."""
 
-import os
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import safetensors.numpy
-
 from ..errors import UserError
-from ..imaging.arrays import Array
-
-IMAGENET_MEAN = (123.675, 116.28, 103.53)
-IMAGENET_SD = (58.395, 57.12, 57.375)
-"""Every source below was trained on (pixels - mean) / sd, with pixels from 0 to 255."""
+from .weights import Hub, KerasApplications, Source, fetch, in_order
 
 Tensor = Any
 Network = Any
+
+PRETRAINING_SCALERS = {
+    "imagenet": ((123.675, 116.28, 103.53), (58.395, 57.12, 57.375)),
+    "inception": ((127.5,) * 3, (127.5,) * 3),
+}
+"""What to subtract from each channel's 0-255 values, and what to divide by."""
 
 
 @dataclass(frozen=True)
 class Backbone:
     title: str
-    repository: str
-    """Its one source of weights, on Hugging Face."""
+    source: Source
     build: Callable[[Tensor], Network]
-    load: Callable[[Network, Mapping[str, Array]], None]
     taps: tuple[str | None, ...]
-    """The layers that a decoder reads, at strides 1, 2, 4, 8, 16 and 32."""
+    """The layers that a decoder or a head reads, at strides 1, 2, 4, 8, 16 and 32."""
+    work: float
+    """Billions of multiplications for a 224×224 image, for estimates of time."""
+    scaler: str = "imagenet"
 
 
-def _application(name: str) -> Callable[[Tensor], Network]:
-    def build(image: Tensor) -> Network:
-        import keras
+def _later(module: str, function: str, *first: Any, **options: Any) -> Callable[..., Any]:
+    """A function of a sibling module, which imports Keras only once it is called."""
 
-        return getattr(keras.applications, name)(
-            input_tensor=image, input_shape=image.shape[1:], weights=None, include_top=False
-        )
+    def call(*arguments: Any) -> Any:
+        found = getattr(import_module(f".{module}", __package__), function)
+        return found(*first, *arguments, **options)
 
-    return build
-
-
-def _in_order(*prefixes: str) -> Callable[[Network, Mapping[str, Array]], None]:
-    """Fills each kind of layer in turn from the modules under `prefixes`, numbered in order."""
-
-    def load(network: Network, tensors: Mapping[str, Array]) -> None:
-        queues: dict[str, list[list[Array]]] = {}
-        for prefix in prefixes:
-            modules = {key.rpartition(".")[0] for key in tensors if key.startswith(f"{prefix}.")}
-            for module in sorted(modules, key=lambda m: re.sub(r"\d+", lambda n: n[0].zfill(3), m)):
-                weight = tensors[f"{module}.weight"]
-                if weight.ndim == 1:
-                    kind, rest = "BatchNormalization", ["bias", "running_mean", "running_var"]
-                elif weight.shape[1] == 1:
-                    kind, rest, weight = "DepthwiseConv2D", ["bias"], weight.transpose(2, 3, 0, 1)
-                else:
-                    kind, rest, weight = "Conv2D", ["bias"], weight.transpose(2, 3, 1, 0)
-                others = [tensors[key] for part in rest if (key := f"{module}.{part}") in tensors]
-                queues.setdefault(kind, []).append([weight, *others])
-        for layer in network.layers:
-            if layer.weights:
-                layer.set_weights(queues[type(layer).__name__].pop(0))
-                if hasattr(layer, "epsilon"):
-                    layer.epsilon = 1e-5
-
-    return load
+    return call
 
 
-def _resnet(title: str, repository: str, blocks: tuple[int, ...]) -> Backbone:
-    def build(image: Tensor) -> Network:
-        from . import resnet
+def _application(name: str, **options: Any) -> Callable[[Tensor], Network]:
+    return _later("applications", "build", name, **options)
 
-        return resnet.build(image, blocks)
 
-    def load(network: Network, tensors: Mapping[str, Array]) -> None:
-        from . import resnet
+def _vgg(depth: int, last: int, work: float) -> Backbone:
+    taps = "block1_conv2", "block2_conv2", *(f"block{b}_conv{last}" for b in (3, 4, 5))
+    source = Hub(f"timm/vgg{depth}.tv_in1k", in_order("features"))
+    return Backbone(
+        f"VGG{depth}", source, _application(f"VGG{depth}"), (*taps, "block5_pool"), work
+    )
 
-        resnet.load(network, tensors)
 
+def _densenet(depth: int, work: float) -> Backbone:
+    stages = [f"{part}{stage}" for stage in range(1, 5) for part in ("denseblock", "transition")]
+    fill = in_order(*(f"features.{part}" for part in ("conv0", "norm0", *stages, "norm5")))
+    taps = None, "conv1_relu", "pool2_conv", "pool3_conv", "pool4_conv", "relu"
+    title, source = f"DenseNet{depth}", Hub(f"timm/densenet{depth}.tv_in1k", fill)
+    return Backbone(title, source, _application(title), taps, work)
+
+
+def _resnet(depth: int, blocks: tuple[int, ...], work: float) -> Backbone:
+    source = Hub(f"timm/resnet{depth}.a1_in1k", _later("resnet", "load"))
+    build = _later("resnet", "build", blocks=blocks, bottleneck=depth >= 50)
     taps = None, "conv1", "stage1", "stage2", "stage3", "stage4"
-    return Backbone(title, repository, build, load, taps)
+    return Backbone(f"ResNet-{depth}", source, build, taps, work)
 
 
-def _convnext_pico() -> Backbone:
-    def build(image: Tensor) -> Network:
-        from . import convnext
-
-        return convnext.build(image, 64, (2, 2, 6, 2))
-
-    def load(network: Network, tensors: Mapping[str, Array]) -> None:
-        from . import convnext
-
-        convnext.load(network, tensors)
-
-    # These maps are normalised. Stopping inside the last block keeps a U-Net under 10 MB.
-    taps = *(f"stages-{stage}-downsample-0" for stage in (1, 2, 3)), "stages-3-blocks-1-norm"
-    return Backbone("ConvNeXt-Pico", "timm/convnext_pico.d1_in1k", build, load, (None, None, *taps))
+def _mobilenet_v3(size: str, repository: str, taps: tuple[int, ...], work: float) -> Backbone:
+    source = Hub(repository, in_order("conv_stem", "bn1", "blocks"))
+    build = _application(f"MobileNetV3{size}", include_preprocessing=False)
+    names = (f"expanded_conv_{block}_project_bn" for block in taps)
+    return Backbone(f"MobileNetV3 {size}", source, build, (None, None, *names), work)
 
 
-_DENSENET_ORDER = [
-    f"features.{part}"
-    for part in "conv0 norm0 denseblock1 transition1 denseblock2 transition2 denseblock3 "  # noqa: SIM905
-    "transition3 denseblock4 norm5".split()
-]
+def _nasnet(size: str, cells: tuple[int, ...], work: float) -> Backbone:
+    source = KerasApplications(f"nasnet/NASNet-{size.lower()}-no-top.h5")
+    taps = None, None, "reduction_concat_stem_1", *(f"normal_concat_{cell}" for cell in cells)
+    return Backbone(f"NASNet{size}", source, _application(f"NASNet{size}"), taps, work, "inception")
+
+
+# These maps are normalised. Stopping inside the last block keeps a U-Net under 10 MB.
+_CONVNEXT_TAPS = *(f"stages-{s}-downsample-0" for s in (1, 2, 3)), "stages-3-blocks-1-norm"
 
 BACKBONES = {
     "mobilenetv2": Backbone(
         "MobileNetV2",
-        "timm/mobilenetv2_100.ra_in1k",
-        _application("MobileNetV2"),
-        _in_order("conv_stem", "bn1", "blocks", "conv_head", "bn2"),
-        (None, *(f"block_{block}_expand_relu" for block in (1, 3, 6, 13, 16))),
-    ),
-    "resnet18": _resnet("ResNet-18", "timm/resnet18.a1_in1k", (2, 2, 2, 2)),
-    "resnet34": _resnet("ResNet-34", "timm/resnet34.a1_in1k", (3, 4, 6, 3)),
-    "convnext-pico": _convnext_pico(),
-    "vgg19": Backbone(
-        "VGG19",
-        "timm/vgg19.tv_in1k",
-        _application("VGG19"),
-        _in_order("features"),
-        (
-            "block1_conv2",
-            "block2_conv2",
-            "block3_conv4",
-            "block4_conv4",
-            "block5_conv4",
-            "block5_pool",
+        Hub(
+            "timm/mobilenetv2_100.ra_in1k",
+            in_order("conv_stem", "bn1", "blocks", "conv_head", "bn2"),
         ),
+        _application("MobileNetV2"),
+        (None, *(f"block_{block}_expand_relu" for block in (1, 3, 6, 13, 16))),
+        0.3,
     ),
-    "densenet201": Backbone(
-        "DenseNet201",
-        "timm/densenet201.tv_in1k",
-        _application("DenseNet201"),
-        _in_order(*_DENSENET_ORDER),
-        (None, "conv1_relu", "pool2_conv", "pool3_conv", "pool4_conv", "relu"),
+    "convnext-pico": Backbone(
+        "ConvNeXt-Pico",
+        Hub("timm/convnext_pico.d1_in1k", _later("convnext", "load")),
+        _later("convnext", "build", filters=64, blocks=(2, 2, 6, 2)),
+        (None, None, *_CONVNEXT_TAPS),
+        1.4,
     ),
+    "mobilenet": Backbone(
+        "MobileNet",
+        KerasApplications("mobilenet/mobilenet_1_0_224_tf_no_top.h5"),
+        _application("MobileNet"),
+        (None, *(f"conv_pw_{block}_relu" for block in (1, 3, 5, 11, 13))),
+        0.57,
+        "inception",
+    ),
+    "mobilenetv3-small": _mobilenet_v3(
+        "Small", "timm/mobilenetv3_small_100.lamb_in1k", (0, 2, 7, 10), 0.06
+    ),
+    "mobilenetv3-large": _mobilenet_v3(
+        "Large", "timm/mobilenetv3_large_100.ra_in1k", (2, 5, 11, 14), 0.22
+    ),
+    "resnet18": _resnet(18, (2, 2, 2, 2), 1.8),
+    "resnet34": _resnet(34, (3, 4, 6, 3), 3.7),
+    "resnet50": _resnet(50, (3, 4, 6, 3), 4.1),
+    "resnet101": _resnet(101, (3, 4, 23, 3), 7.8),
+    "vgg16": _vgg(16, 3, 15.4),
+    "vgg19": _vgg(19, 4, 19.5),
+    "densenet121": _densenet(121, 2.9),
+    "densenet169": _densenet(169, 3.4),
+    "densenet201": _densenet(201, 4.3),
+    "nasnet-mobile": _nasnet("Mobile", (3, 8, 12), 0.57),
+    "nasnet-large": _nasnet("Large", (5, 12, 18), 10.5),
 }
 
 
@@ -147,35 +137,22 @@ def backbone_named(name: str) -> Backbone:
 
 
 def weights_file(name: str) -> Path:
-    """From the folder in LESIONLAB_WEIGHTS if it has the file, else downloaded once and cached."""
-    from huggingface_hub import hf_hub_download
-
     backbone = backbone_named(name)
-    folder = os.environ.get("LESIONLAB_WEIGHTS")
-    if folder and (supplied := Path(folder, f"{name}.safetensors")).is_file():
-        return supplied
-    try:
-        return Path(hf_hub_download(backbone.repository, "model.safetensors"))
-    except OSError as error:
-        raise UserError(
-            f"Could not fetch {backbone.title}'s weights. Get model.safetensors from "
-            f"huggingface.co/{backbone.repository}, save it in a folder as {name}.safetensors, "
-            "and set LESIONLAB_WEIGHTS to that folder."
-        ) from error
+    return fetch(name, backbone.title, backbone.source)
 
 
-def pretrained(name: str, image: Tensor) -> Network:
+def pretrained(name: str, image: Tensor, weights: Path | None = None) -> Network:
     """The backbone with its ImageNet weights and no top, on an already scaled Keras tensor."""
-    tensors = safetensors.numpy.load_file(weights_file(name))
-    network = BACKBONES[name].build(image)
-    BACKBONES[name].load(network, tensors)
+    path, backbone = weights or weights_file(name), BACKBONES[name]
+    network = backbone.build(image)
+    backbone.source.load(network, path)
     return network
 
 
-def imagenet_scaled(pixels: Tensor) -> Tensor:
-    """A Keras tensor of 0-255 pixels, scaled as the backbones expect."""
+def scaled_for(name: str, pixels: Tensor) -> Tensor:
+    """A Keras tensor of 0-255 pixels, scaled as the backbone expects."""
     import keras
 
-    scale = [1 / sd for sd in IMAGENET_SD]
-    offset = [-mean / sd for mean, sd in zip(IMAGENET_MEAN, IMAGENET_SD, strict=True)]
-    return keras.layers.Rescaling(scale, offset)(pixels)
+    means, spreads = PRETRAINING_SCALERS[BACKBONES[name].scaler]
+    offset = [-mean / spread for mean, spread in zip(means, spreads, strict=True)]
+    return keras.layers.Rescaling([1 / spread for spread in spreads], offset)(pixels)

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 from keras import layers
 
-from .backbones import BACKBONES, imagenet_scaled, pretrained
+from .backbones import BACKBONES, pretrained, scaled_for
 
 Tensor = Any
 
@@ -60,7 +60,7 @@ def logits(x: Tensor) -> Tensor:
 
 def backbone_levels(pixels: Tensor, name: str, frozen: bool) -> list[Tensor | None]:
     """A pretrained encoder's maps at strides 1 to 32, None where it has none."""
-    network: keras.Model = pretrained(name, imagenet_scaled(pixels))
+    network: keras.Model = pretrained(name, scaled_for(name, pixels))
     # The first stage's gradients are the dearest, and edges are edges in any picture.
     first_stage = network.layers.index(network.get_layer(BACKBONES[name].taps[2]))
     for index, layer in enumerate(network.layers):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from ctypes.util import find_library
 from dataclasses import dataclass
 from functools import cache
@@ -18,14 +19,17 @@ class Device:
     """Names a GPU that is present but unused, and the remedy."""
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def _cpu() -> str:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return f"CPU, {cores} core{'s' * (cores != 1)}"
+    return f"CPU, {cores()} core{'s' * (cores() != 1)}"
 
 
-def _card() -> str | None:
-    """The name of the NVIDIA GPU that a run would take."""
-    command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+def _card(fact: str = "name") -> str | None:
+    """Of the NVIDIA GPU that a run would take."""
+    command = ["nvidia-smi", f"--query-gpu={fact}", "--format=csv,noheader"]
     try:
         answer = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
     except (OSError, subprocess.SubprocessError):
@@ -62,6 +66,17 @@ def on_gpu() -> bool:
     import keras
 
     return any(device.startswith(("gpu", "cuda")) for device in keras.distribution.list_devices())
+
+
+def gpu_has_bfloat16() -> bool:
+    return on_gpu() and float(_card("compute_cap") or 0) >= 8
+
+
+def leave_gpu_to_runs() -> None:
+    """Keeps this process's TensorFlow off the GPU, unless it is a worker and already there."""
+    if tensorflow := sys.modules.get("tensorflow"):
+        with suppress(RuntimeError):
+            tensorflow.config.set_visible_devices([], "GPU")
 
 
 def device_in_use() -> str:

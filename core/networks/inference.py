@@ -1,40 +1,56 @@
 """Running a model file on batches: through OpenVINO where it has every layer, else Keras."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..imaging.arrays import Array
+from .device import leave_gpu_to_runs
 from .model_file import ModelFile
 
 Predict: TypeAlias = Callable[..., Array]
 """One float32 batch for each of the network's inputs, to its one output."""
 
 
+def _through_keras(network: Any, batches: Sequence[Array]) -> list[Array]:
+    count = len(batches[0])
+    if count == 1:  # TensorFlow's oneDNN convolves a lone image 100 times slower on AVX2
+        batches = [batch.repeat(2, axis=0) for batch in batches]
+    outputs = network.predict_on_batch(list(batches) if len(batches) > 1 else batches[0])
+    several = outputs if isinstance(outputs, list | tuple) else [outputs]
+    return [np.asarray(output, np.float32)[:count] for output in several]
+
+
 def keras_predictor(network: Any) -> Predict:
-    def predict(*batches: Array) -> Array:
-        count = len(batches[0])
-        if count == 1:  # TensorFlow's oneDNN convolves a lone image 100 times slower on AVX2
-            batches = tuple(batch.repeat(2, axis=0) for batch in batches)
-        output = network.predict_on_batch(batches if len(batches) > 1 else batches[0])
-        return np.asarray(output, np.float32)[:count]
+    return lambda *batches: _through_keras(network, batches)[0]
+
+
+def tapped_predictor(
+    model: ModelFile, layers: Sequence[str], exact: bool = True
+) -> Callable[..., list[Array]]:
+    """Gives the named layers' outputs. Safe to call from any thread."""
+    from . import openvino_graph
+
+    if not openvino_graph.supports(model):
+        import keras
+
+        leave_gpu_to_runs()
+        whole = model.to_keras()
+        network = keras.Model(whole.input, [whole.get_layer(name).output for name in layers])
+        return lambda *batches: _through_keras(network, batches)
+    request = openvino_graph.compile_graph(model, layers, exact).create_infer_request()
+    lock = threading.Lock()
+
+    def predict(*batches: Array) -> list[Array]:
+        with lock:
+            return list(request.infer(list(batches), share_inputs=True).to_tuple())
 
     return predict
 
 
 def predictor(model: ModelFile, exact: bool = False) -> Predict:
-    """Safe to call from any thread. Unless `exact`, trades a little precision for speed."""
-    from . import openvino_graph
-
-    if not openvino_graph.supports(model):
-        return keras_predictor(model.to_keras())
-    request = openvino_graph.compile_graph(model, exact).create_infer_request()
-    lock = threading.Lock()
-
-    def predict(*batches: Array) -> Array:
-        with lock:
-            return np.asarray(request.infer(list(batches), share_inputs=True)[0])
-
-    return predict
+    """Unless `exact`, trades a little precision for speed."""
+    predict = tapped_predictor(model, [model.output], exact)
+    return lambda *batches: predict(*batches)[0]

@@ -15,6 +15,13 @@ from ..imaging.arrays import Array
 
 FORMAT = 1
 SUFFIX = ".lesionlab"
+KNOWN_LAYERS = {
+    *("Activation", "Add", "AveragePooling2D", "BatchNormalization", "Concatenate", "Conv2D"),
+    *("Conv2DTranspose", "Cropping2D", "Dense", "DepthwiseConv2D", "Dropout", "Flatten", "LSTM"),
+    *("GlobalAveragePooling2D", "InputLayer", "LayerNormalization", "MaxPooling2D", "Multiply"),
+    *("Permute", "ReLU", "Rescaling", "Reshape", "SeparableConv2D", "UpSampling2D"),
+    *("ZeroPadding2D", "Positions", "WindowAttention"),
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,8 @@ class ModelFile:
     """By layer name, in Keras's order."""
     seen: dict[str, Array] = field(default_factory=dict)
     """What identifies the images that it was trained or tuned on."""
+    tables: dict[str, Array] = field(default_factory=dict)
+    """Arrays that belong with the card."""
 
     @classmethod
     def of(cls, network: Any, card: dict[str, Any], seen: dict[str, Array] | None = None) -> Self:
@@ -42,21 +51,39 @@ class ModelFile:
     def layers(self) -> list[dict[str, Any]]:
         return list(self.graph["config"]["layers"])
 
+    def _ends(self, kind: str) -> list[str]:
+        ends = self.graph["config"][kind]
+        return [ends[0]] if isinstance(ends[0], str) else [end[0] for end in ends]
+
+    @property
+    def inputs(self) -> list[str]:
+        return self._ends("input_layers")
+
+    @property
+    def output(self) -> str:
+        return self._ends("output_layers")[0]
+
     @property
     def input_side(self) -> int:
         return int(self.layers[0]["config"]["batch_shape"][1])
+
+    def check_layers(self) -> None:
+        """Keras has layers that run code or open other files, so only the known ones pass."""
+        if self.graph["class_name"] != "Functional" or "compile_config" in self.graph:
+            raise UserError("The model is not a plain graph of layers, so it could run code.")
+        for layer in self.layers:
+            kind, config = layer["class_name"], layer["config"]
+            functions = (value for key, value in config.items() if key.endswith("activation"))
+            known = kind in KNOWN_LAYERS
+            if not known or not all(isinstance(function, str) for function in functions):
+                raise UserError(f"The model has a {kind} layer, which could run code.")
 
     def to_keras(self) -> Any:
         import keras
 
         from . import swin  # noqa: F401  (registers the only layers that are not Keras's own)
 
-        for layer in self.layers:
-            # These are Keras's ways to run code or to open another file.
-            if layer["class_name"] in ("Lambda", "TFSMLayer", "TorchModuleWrapper"):
-                raise UserError(
-                    f"The model has a {layer['class_name']} layer, which could run code."
-                )
+        self.check_layers()
         network = keras.saving.deserialize_keras_object(copy.deepcopy(self.graph), safe_mode=True)
         for name, values in self.weights.items():
             network.get_layer(name).set_weights(values)
@@ -65,6 +92,7 @@ class ModelFile:
     def to_bytes(self, compact: bool = False) -> bytes:
         """`compact` stores large kernels in 8 bits, with a scale for each output channel."""
         tensors = {f"seen/{name}": value for name, value in self.seen.items()}
+        tensors |= {f"table/{name}": value for name, value in self.tables.items()}
         for layer, values in self.weights.items():
             for index, value in enumerate(values):
                 if compact and value.size > 10_000:
@@ -94,5 +122,8 @@ class ModelFile:
                 values.append(value if scale is None else value * scale)
             if values:
                 weights[layer["name"]] = values
-        seen = {name[5:]: value for name, value in tensors.items() if name.startswith("seen/")}
-        return cls(header["card"], header["graph"], weights, seen)
+        seen, tables = (
+            {name.removeprefix(kind): v for name, v in tensors.items() if name.startswith(kind)}
+            for kind in ("seen/", "table/")
+        )
+        return cls(header["card"], header["graph"], weights, seen, tables)

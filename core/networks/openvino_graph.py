@@ -29,12 +29,23 @@ ACTIVATIONS: dict[str, Callable[[Node], Node]] = {
     "relu": ops.relu,
     "sigmoid": ops.sigmoid,
     "gelu": lambda x: ops.gelu(x, "erf"),
+    "hard_silu": ops.hswish,
+    "hard_swish": ops.hswish,
+    "tanh": ops.tanh,
     "softmax": lambda x: ops.softmax(x, 1),
 }
 
 
 def _rank(x: Node) -> int:
     return len((x if isinstance(x, openvino.Output) else x.output(0)).get_partial_shape())
+
+
+def _channels_first(x: Node) -> Node:
+    return ops.transpose(x, [0, 3, 1, 2]) if _rank(x) == 4 else x
+
+
+def _channels_last(x: Node) -> Node:
+    return ops.transpose(x, [0, 2, 3, 1]) if _rank(x) == 4 else x
 
 
 def _per_channel(values: Any, like: Node) -> Array:
@@ -70,6 +81,33 @@ def _convolution(x: list[Node], config: Config, weights: list[Array]) -> Node:
     return _finish(convolve(source, kernel, *geometry), config, weights)
 
 
+def _separable(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    apart = _convolution(x, config | {"use_bias": False, "activation": "linear"}, weights[:1])
+    kernel = np.ascontiguousarray(weights[1].transpose(3, 2, 0, 1))
+    return _finish(
+        ops.convolution(apart, kernel, [1, 1], [0, 0], [0, 0], [1, 1]), config, weights[1:]
+    )
+
+
+def _reshape(x: Node, shape: Iterable[int]) -> Node:
+    return _channels_first(ops.reshape(_channels_last(x), [0, *shape], True))
+
+
+def _lstm(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    """Its last state, unrolled."""
+    inputs = ops.add(ops.matmul(x[0], weights[0], False, False), weights[2])
+    state = cell = None
+    for step in ops.split(inputs, 1, x[0].output(0).get_partial_shape()[1].get_length()).outputs():
+        gates = ops.squeeze(step, 1)
+        if state is not None:
+            gates = ops.add(gates, ops.matmul(state, weights[1], False, False))
+        enter, forget, candidate, leave = ops.split(gates, 1, 4).outputs()
+        new = ops.multiply(ops.sigmoid(enter), ops.tanh(candidate))
+        cell = new if cell is None else ops.add(new, ops.multiply(ops.sigmoid(forget), cell))
+        state = ops.multiply(ops.sigmoid(leave), ops.tanh(cell))
+    return state
+
+
 def _batch_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
     gamma, beta, mean, variance = weights
     scale = gamma / np.sqrt(variance + config["epsilon"])
@@ -89,9 +127,10 @@ def _relu(x: list[Node], config: Config, weights: list[Array]) -> Node:
     return ops.clamp(x[0], 0, config["max_value"]) if config["max_value"] else ops.relu(x[0])
 
 
-def _pad(x: list[Node], config: Config, weights: list[Array]) -> Node:
-    (top, bottom), (left, right) = config["padding"]
-    return ops.pad(x[0], [0, 0, top, left], [0, 0, bottom, right], "constant", np.float32(0))
+def _pad(x: Node, margins: Any) -> Node:
+    """A negative margin crops."""
+    (top, bottom), (left, right) = np.asarray(margins).tolist()
+    return ops.pad(x, [0, 0, top, left], [0, 0, bottom, right], "constant", np.float32(0))
 
 
 def _max_pool(x: list[Node], config: Config, weights: list[Array]) -> Node:
@@ -117,17 +156,22 @@ LAYERS: dict[str, Callable[[list[Node], Config, list[Array]], Node]] = {
     "BatchNormalization": _batch_norm,
     "Concatenate": lambda x, c, w: ops.concat(x, 1),
     "Conv2D": _convolution,
+    "Cropping2D": lambda x, c, w: _pad(x[0], -np.array(c["cropping"])),
     "Dense": lambda x, c, w: _finish(ops.matmul(x[0], w[0], False, False), c, w),
     "DepthwiseConv2D": _convolution,
     "Dropout": lambda x, c, w: x[0],
+    "Flatten": lambda x, c, w: _reshape(x[0], [-1]),
     "GlobalAveragePooling2D": lambda x, c, w: ops.reduce_mean(x[0], [2, 3], c["keepdims"]),
     "LayerNormalization": _layer_norm,
+    "LSTM": _lstm,
     "MaxPooling2D": _max_pool,
     "Multiply": lambda x, c, w: reduce(ops.multiply, x),
     "ReLU": _relu,
     "Rescaling": lambda x, c, w: _affine(x[0], c["scale"], c["offset"]),
+    "Reshape": lambda x, c, w: _reshape(x[0], c["target_shape"]),
+    "SeparableConv2D": _separable,
     "UpSampling2D": _upsample,
-    "ZeroPadding2D": _pad,
+    "ZeroPadding2D": lambda x, c, w: _pad(x[0], c["padding"]),
 }
 
 
@@ -145,10 +189,6 @@ def _sources(layer: Config) -> list[str]:
     return [tensor["config"]["keras_history"][0] for tensor in tensors]
 
 
-def _names(ends: list[Any]) -> list[str]:
-    return [ends[0]] if isinstance(ends[0], str) else [end[0] for end in ends]
-
-
 def _graph(model: ModelFile, ranges: Ranges) -> tuple[list[Node], dict[str, Node]]:
     """The inputs, and every layer's output. Convolutions in `ranges` work in 8 bits."""
     nodes: dict[str, Node] = {}
@@ -158,11 +198,11 @@ def _graph(model: ModelFile, ranges: Ranges) -> tuple[list[Node], dict[str, Node
         config = layer["config"] | {"input_range": ranges.get(name)}
         if layer["class_name"] == "InputLayer":
             node = inputs[name] = ops.parameter([-1, *config["batch_shape"][1:]], np.float32)
-            nodes[name] = ops.transpose(node, [0, 3, 1, 2]) if _rank(node) == 4 else node
+            nodes[name] = _channels_first(node)
         else:
             sources = [nodes[source] for source in _sources(layer)]
             nodes[name] = LAYERS[layer["class_name"]](sources, config, model.weights.get(name, []))
-    return [inputs[name] for name in _names(model.graph["config"]["input_layers"])], nodes
+    return [inputs[name] for name in model.inputs], nodes
 
 
 def _compile(outputs: list[Node], inputs: list[Node], exact: bool) -> Any:
@@ -187,10 +227,10 @@ def input_ranges(model: ModelFile, samples: Iterable[Array]) -> Ranges:
     return {layer["name"]: (low, high) for layer, low, high in spans if low < high}
 
 
-def compile_graph(model: ModelFile, exact: bool) -> Any:
-    """Takes and gives what the Keras model does. Unless `exact`, may compute in 8 or 16 bits."""
+def compile_graph(model: ModelFile, layers: Iterable[str], exact: bool) -> Any:
+    """Takes what the Keras model does, and gives those layers' outputs as it would.
+
+    Unless `exact`, may compute in 8 or 16 bits.
+    """
     inputs, nodes = _graph(model, {} if exact else model.card.get("input_ranges", {}))
-    (last,) = (nodes[name] for name in _names(model.graph["config"]["output_layers"]))
-    return _compile(
-        [ops.transpose(last, [0, 2, 3, 1]) if _rank(last) == 4 else last], inputs, exact
-    )
+    return _compile([_channels_last(nodes[name]) for name in layers], inputs, exact)

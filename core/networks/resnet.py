@@ -1,4 +1,4 @@
-"""ResNet-18 and -34, which Keras Applications lacks.
+"""ResNets in the layout that timm's weights were trained in.
 
 BatchNorm is folded into the convolutions. Its statistics would be frozen anyway, and training
 on a CPU is nearly twice as fast without it.
@@ -25,7 +25,7 @@ def _convolve(x: Tensor, filters: int, kernel: int, stride: int, name: str, relu
     return layers.Conv2D(filters, kernel, stride, padding, activation=activation, name=name)(x)
 
 
-def build(image: Tensor, blocks: Sequence[int]) -> keras.Model:
+def build(image: Tensor, blocks: Sequence[int], bottleneck: bool) -> keras.Model:
     """`blocks` is the number of residual blocks in each of the four stages."""
     x = _convolve(image, 64, 7, 2, "conv1", relu=True)
     x = layers.MaxPooling2D(3, 2, name="pool")(layers.ZeroPadding2D(1)(x))
@@ -34,10 +34,14 @@ def build(image: Tensor, blocks: Sequence[int]) -> keras.Model:
         for block in range(count):
             name = f"layer{stage}-{block}"
             stride = 2 if stage > 1 and block == 0 else 1
-            y = _convolve(x, filters, 3, stride, f"{name}-conv1", relu=True)
-            y = _convolve(y, filters, 3, 1, f"{name}-conv2", relu=False)
-            if stride > 1:
-                x = _convolve(x, filters, 1, stride, f"{name}-downsample-0", relu=False)
+            plan = [(filters, 3, stride), (filters, 3, 1)]
+            if bottleneck:
+                plan = [(filters, 1, 1), (filters, 3, stride), (4 * filters, 1, 1)]
+            y = x
+            for number, shape in enumerate(plan, 1):
+                y = _convolve(y, *shape, f"{name}-conv{number}", relu=number < len(plan))
+            if y.shape != x.shape:
+                x = _convolve(x, y.shape[-1], 1, stride, f"{name}-downsample-0", relu=False)
             last = block == count - 1
             x = layers.ReLU(name=f"stage{stage}" if last else f"{name}-out")(layers.Add()([x, y]))
     return keras.Model(keras.utils.get_source_inputs(image), x)

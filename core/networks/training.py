@@ -56,7 +56,6 @@ def train_epochs(
         for step, (inputs, targets) in enumerate(batches(epoch)):
             progress((epoch + step / steps) / epochs.stop, f"Epoch {epoch + 1} of {epochs.stop}")
             losses.append(float(network.train_on_batch(inputs, targets)))
-            network.reset_metrics()
             if not np.isfinite(losses[-1]):
                 raise UserError(f"The loss stopped being a number in epoch {epoch + 1}.")
         network.save_weights(checkpoint(epoch))

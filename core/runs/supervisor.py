@@ -8,15 +8,19 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..errors import DISK_FULL, UserError
 from ..paths import ROOT
 from ..progress import Progress
 from ..workspace import Workspace
 from ..workspace.runs import Run
 
 POLL_SECONDS = 0.2
+WANTS_FRESH_START = 75
+"""A worker's exit status."""
 
 
 @contextmanager
@@ -35,24 +39,47 @@ def recover(workspace: Workspace) -> None:
         pass
 
 
-def _carry_out(workspace: Workspace, run: Run, stop: threading.Event) -> None:
-    if not workspace.runs.start(run.id):
-        return
-    command = [sys.executable, "-m", "core.runs.worker", str(workspace.folder), str(run.id)]
+def _kills_for_memory() -> int:
+    """How many processes Linux has killed for want of memory."""
+    with suppress(OSError, KeyError):
+        return int(dict(map(str.split, Path("/proc/vmstat").read_text().splitlines()))["oom_kill"])
+    return 0
+
+
+def _work(workspace: Workspace, run_id: int, stop: threading.Event) -> int:
+    """One worker, until it exits or is no longer wanted. Gives its exit status."""
+    command = [sys.executable, "-m", "core.runs.worker", str(workspace.folder), str(run_id)]
     with (
-        workspace.runs.log_path(run.id).open("ab") as log,
+        workspace.runs.log_path(run_id).open("ab") as log,
         # The worker exits when its stdin closes, which it does however this process dies.
         subprocess.Popen(
             command, cwd=ROOT, stdin=subprocess.PIPE, stdout=log, stderr=log, process_group=0
         ) as worker,
     ):
         while worker.poll() is None and not stop.wait(POLL_SECONDS):
-            if workspace.runs.get(run.id).state != "running":
+            if workspace.runs.get(run_id).state != "running":
                 break
         worker.kill()
-    if workspace.runs.get(run.id).state == "running":
-        cause = "The app or command was stopped." if stop.is_set() else "The worker was killed."
-        workspace.runs.end(run.id, "interrupted", cause)
+    return worker.returncode
+
+
+def _carry_out(workspace: Workspace, run_id: int, stop: threading.Event) -> None:
+    runs = workspace.runs
+    if not runs.start(run_id):
+        return
+    while runs.get(run_id).state == "running":
+        kills = _kills_for_memory()
+        status = _work(workspace, run_id, stop)
+        run, starved = runs.get(run_id), _kills_for_memory() > kills
+        if run.state != "running":
+            return
+        if stop.is_set():
+            runs.end(run_id, "interrupted", "The app or command was stopped.")
+        elif starved and run.facts.get("training"):  # that trial fails alone
+            runs.note(run_id, out_of_memory=run.facts["training"], training=None)
+        elif status != WANTS_FRESH_START:
+            killed = "The worker ran out of memory." if starved else "The worker was killed."
+            runs.end(run_id, "interrupted", DISK_FULL if workspace.disk_is_full() else killed)
 
 
 def _supervise(workspace: Workspace, stop: threading.Event, last: int | None) -> None:
@@ -62,7 +89,7 @@ def _supervise(workspace: Workspace, stop: threading.Event, last: int | None) ->
                 while not stop.is_set():
                     queue = [r for r in workspace.runs.active() if last is None or r.id <= last]
                     if queue:
-                        _carry_out(workspace, queue[0], stop)
+                        _carry_out(workspace, queue[0].id, stop)
                     else:
                         stop.wait(POLL_SECONDS)
         except Timeout:
@@ -90,6 +117,8 @@ def wait_for(workspace: Workspace, run_id: int, progress: Progress) -> Run:
     with supervising(workspace, last=run_id):
         try:
             while (run := workspace.runs.get(run_id)).active:
+                if workspace.disk_is_full():  # the run may be unable to record its own end
+                    raise UserError(DISK_FULL)
                 waiting = run.state == "queued"
                 progress(run.share, "Waiting in the queue" if waiting else run.stage or "Starting")
                 time.sleep(POLL_SECONDS)

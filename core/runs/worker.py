@@ -4,14 +4,19 @@ import os
 import sys
 import threading
 import traceback
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from ..errors import UserError
+from ..errors import FreshStart, explain
 from ..workspace import Workspace
+from ..workspace.runs import Run
+from .supervisor import WANTS_FRESH_START
 
 JOBS = {
     "search": "search",
+    "classifier": "classifier_training",
     "propose": "proposing",
     "segmenter": "segmenter_training",
     "clicks": "click_training",
@@ -27,24 +32,45 @@ def _exit_with_supervisor(workspace: Workspace, run_id: int) -> None:
         os._exit(1)
 
 
-def work(workspace: Workspace, run_id: int) -> None:
-    run = workspace.runs.get(run_id)
+def _carry_out(workspace: Workspace, run: Run) -> None:
+    job = import_module(f"..workflows.{JOBS[run.kind]}", __package__)
+    if address := run.settings.get("ray"):
+        from .cluster import Cluster
+
+        job.carry_out(workspace, run, partial(Cluster, address))
+    else:
+        job.carry_out(workspace, run)
+
+
+def work(workspace: Workspace, run_id: int) -> int:
+    """Gives the process's exit status."""
     try:
-        import_module(f"..workflows.{JOBS[run.kind]}", __package__).carry_out(workspace, run)
+        _carry_out(workspace, workspace.runs.get(run_id))
+    except FreshStart:
+        return WANTS_FRESH_START
     except Exception as error:
-        traceback.print_exc()
-        reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-        workspace.runs.end(run_id, "failed", reason.strip().splitlines()[0])
+        with suppress(OSError):  # the log is on the disk that may be full
+            traceback.print_exc()
+        traceback.clear_frames(error.__traceback__)  # frees the run's temporary files
+        workspace.runs.end(run_id, "failed", explain(error))
     else:
         workspace.runs.report(run_id, 1, "Done")
         workspace.runs.end(run_id, "finished")
+    return 0
+
+
+def step_back() -> None:
+    """Pages and the editor come first, for the processor and for memory."""
+    if sys.platform != "win32":
+        os.nice(10)
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("500")
 
 
 if __name__ == "__main__":
     # TensorFlow leaves this off on AVX2 processors, where it trains 1.5 times faster.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
-    if sys.platform != "win32":
-        os.nice(10)  # pages and the editor come first
+    step_back()
     job = Workspace(Path(sys.argv[1])), int(sys.argv[2])
     threading.Thread(target=_exit_with_supervisor, args=job, daemon=True).start()
-    work(*job)
+    sys.exit(work(*job))

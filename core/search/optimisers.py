@@ -10,6 +10,7 @@ from ..errors import UserError
 from . import falcon_finch, grey_wolves, harris_hawks, sparrows
 from .sampler import SwarmSampler, population_for
 from .space import Space
+from .swarm import Step
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,12 @@ class Optimiser:
     title: str
     sampler: Callable[[Space, int, int], BaseSampler]
     """From the space, the budget in trainings and a seed."""
+    step: Step | None = None
+    """A swarm's rule."""
+
+
+def _swarm(title: str, step: Step) -> Optimiser:
+    return Optimiser(title, partial(SwarmSampler, step), step)
 
 
 def _tpe(space: Space, budget: int, seed: int) -> BaseSampler:
@@ -25,10 +32,10 @@ def _tpe(space: Space, budget: int, seed: int) -> BaseSampler:
 
 
 OPTIMISERS = {
-    "hho": Optimiser("Harris hawks", partial(SwarmSampler, harris_hawks.step)),
-    "spasa": Optimiser("Sparrow search", partial(SwarmSampler, sparrows.step)),
-    "gwo": Optimiser("Grey wolf", partial(SwarmSampler, grey_wolves.step)),
-    "ffo": Optimiser("Falcon-finch", partial(SwarmSampler, falcon_finch.step)),
+    "hho": _swarm("Harris hawks", harris_hawks.step),
+    "spasa": _swarm("Sparrow search", sparrows.step),
+    "gwo": _swarm("Grey wolf", grey_wolves.step),
+    "ffo": _swarm("Falcon-finch", falcon_finch.step),
     "tpe": Optimiser("TPE (Bayesian)", _tpe),
     "random": Optimiser("Random", lambda space, budget, seed: RandomSampler(seed)),
 }

@@ -1,7 +1,7 @@
 """Any swarm optimiser as an Optuna sampler."""
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,8 @@ from optuna.samplers import BaseSampler
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
-from ..imaging.arrays import Array
 from .space import Space
-from .swarm import Step, Swarm
+from .swarm import Moves, Step, Swarm
 
 
 def population_for(budget: int) -> int:
@@ -21,32 +20,27 @@ def population_for(budget: int) -> int:
 
 
 class SwarmSampler(BaseSampler):
-    """Proposes one trial at a time. A failed or pruned trial costs infinity.
+    """A failed or pruned trial costs infinity.
 
     The schedule is scaled to `budget`. A swarm that outlives it is replaced by a fresh one.
     """
 
     def __init__(self, step: Step, space: Space, budget: int, seed: int) -> None:
         self._space = space
-        self._points = self._one_by_one(step, budget, np.random.default_rng(seed))
-        self._point = next(self._points)
+        self._moves = self._swarms(step, budget, np.random.default_rng(seed))
+        self._points = next(self._moves)
+        self._costs: dict[int, float | None] = {}
 
-    def _one_by_one(
-        self, step: Step, budget: int, rng: np.random.Generator
-    ) -> Generator[Array, float, None]:
+    def _swarms(self, step: Step, budget: int, rng: np.random.Generator) -> Moves:
         size = population_for(budget)
         iterations = max(1, math.ceil(budget / size) - 1)
         while True:
-            moves = Swarm(size, len(self._space.dimensions), rng).fly(step, iterations)
-            points = next(moves)
-            while True:
-                costs = []
-                for point in points:
-                    costs.append((yield point))
-                try:
-                    points = moves.send(np.array(costs))
-                except StopIteration:
-                    break
+            yield from Swarm(size, len(self._space.dimensions), rng).fly(step, iterations)
+
+    @property
+    def ready(self) -> int:
+        """How many more trials it can propose before it must hear their results."""
+        return len(self._points) - len(self._costs)
 
     def infer_relative_search_space(
         self, study: Study, trial: FrozenTrial
@@ -56,7 +50,8 @@ class SwarmSampler(BaseSampler):
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
     ) -> dict[str, Any]:
-        return self._space.at(self._point)
+        self._costs[trial.number] = None
+        return self._space.at(self._points[len(self._costs) - 1])
 
     def sample_independent(
         self,
@@ -72,4 +67,7 @@ class SwarmSampler(BaseSampler):
     ) -> None:
         sign = -1 if study.direction == StudyDirection.MAXIMIZE else 1
         cost = sign * values[0] if values and state == TrialState.COMPLETE else math.inf
-        self._point = self._points.send(cost)
+        self._costs[trial.number] = cost
+        if not self.ready and None not in self._costs.values():
+            self._points = self._moves.send(np.array(list(self._costs.values())))
+            self._costs = {}

@@ -5,6 +5,7 @@ evaluated and is sent their costs, so the caller decides when and where they are
 """
 
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
@@ -47,6 +48,15 @@ class Swarm:
         yield from self.move(self.members, self.positions)
         for iteration in range(iterations):
             yield from step(self, iteration, iterations)
+
+    def minimise(self, step: Step, iterations: int, cost: Callable[[Array], Array]) -> Array:
+        """Flies to the end with a `cost` that takes many points at once. Gives the best."""
+        moves = self.fly(step, iterations)
+        with suppress(StopIteration):
+            points = next(moves)
+            while True:
+                points = moves.send(cost(points))
+        return self.best
 
     def move(
         self, members: Array, proposals: Array | list[Array], if_better: Array | bool = False

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..imaging.arrays import Array, Image, Mask, as_bytes, resize, resize_mask, size_of
+from ..imaging.filters import stretch_contrast
 from . import refinements
 
 SIDE = 256
@@ -61,16 +62,6 @@ class Outcome:
     @property
     def percent(self) -> float:
         return 100 * float(self.region.mean())
-
-
-def stretch_contrast(image: Image, clip_percent: float = 0) -> Image:
-    """One minimum and maximum for all channels, mapped to 0 and 255. A flat image is unchanged."""
-    ends = [clip_percent, 100 - clip_percent]
-    low, high = np.percentile(image, ends) if clip_percent else (image.min(), image.max())
-    if low == high:
-        return image
-    levels = (np.arange(256.0) - low) * 255 / (float(high) - low)
-    return cv2.LUT(image, levels.round().clip(0, 255).astype(np.uint8))
 
 
 def largest_region(binary: Array) -> Mask:

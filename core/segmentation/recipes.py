@@ -28,6 +28,7 @@ class Recipe:
     learning_rate: float = 1e-3
     published: bool = True
     """False adds augmentation, a Jaccard term in the loss, a schedule, and several views."""
+    pipeline: str = ""
 
 
 def _four_configurations(family: str, title: str) -> dict[str, Recipe]:
@@ -71,6 +72,7 @@ def recipe_for(
     epochs: int | None = None,
     width: float | None = None,
     side: int | None = None,
+    pipeline: str | None = None,
 ) -> Recipe:
     """The named recipe, with whichever of its settings are given replaced."""
     if name not in RECIPES:
@@ -78,6 +80,8 @@ def recipe_for(
     recipe = RECIPES[name]
     if recipe.family is None and (backbone or width or side):
         raise UserError("Fine-tuning keeps the model's backbone, width and size.")
+    if pipeline and name == CLICKS:
+        raise UserError("The click corrector takes no preprocessing.")
     if backbone:
         backbone_named(backbone)
         if recipe.family not in TAKE_A_BACKBONE:
@@ -87,4 +91,5 @@ def recipe_for(
     if width is not None and not 0 < width <= 2:
         raise UserError(f"The width must be above 0 and at most 2, not {width}.")
     changes = {"backbone": backbone, "epochs": epochs, "width": width, "side": side}
+    changes["pipeline"] = pipeline
     return replace(recipe, **{key: value for key, value in changes.items() if value})  # type: ignore[arg-type]

@@ -105,7 +105,9 @@ class SegmenterTraining:
             model = replace(model, card=model.card | {"input_ranges": input_ranges(model, samples)})
         if len(self._val) < LEAST_FOR_CALIBRATION:
             return model.card
-        segmenter, agreements, scores = Segmenter(model), [], []
+        # The validation images have been through the pipeline already.
+        segmenter = Segmenter(replace(model, card=model.card | {"pipeline": ""}))
+        agreements, scores = [], []
         for image, truth in zip(self._val.images, self._val.masks, strict=True):
             prediction = segmenter(image)
             agreements.append(prediction.agreement)

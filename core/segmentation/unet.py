@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..imaging.arrays import Array, Image, Mask, Size, as_bytes, resize
+from ..imaging.pipeline import Pipeline
 from ..networks.inference import Predict, predictor
 from ..networks.model_file import ModelFile
 from .hmb_mas import largest_region
@@ -61,10 +62,11 @@ class Segmenter:
     def __init__(self, model: ModelFile, predict: Predict | None = None) -> None:
         self.model = model
         self._predict = predict or predictor(model)
+        self._pipeline = Pipeline.parse(model.card.get("pipeline", ""))
 
     def __call__(self, image: Image) -> Prediction:
         side, several = self.model.input_side, self.model.card["several_views"]
-        frame = resize(image, (FRAME, FRAME))
+        frame = resize(self._pipeline(image), (FRAME, FRAME))
         whole = self._look(resize(frame, (side, side)), several)
         views = [resize(logits, (FRAME, FRAME)) for logits in whole]
         if several:

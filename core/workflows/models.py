@@ -1,25 +1,32 @@
 """Finding a model by what a user calls it, among the shipped, the trained and files."""
 
+import threading
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
+from ..classification.classifier import Classifier
 from ..errors import UserError
 from ..networks.model_file import SUFFIX, ModelFile
 from ..paths import ASSETS
 from ..segmentation.unet import Segmenter
 from ..workspace import Workspace
-from ..workspace.files import write_atomically
+from ..workspace.models import SHIPPED, Task
 
-SHIPPED_UNET = "unet"
-
-
-def model_paths(workspace: Workspace) -> dict[str, Path]:
-    stored = {model.name: model.path for model in workspace.models.all()}
-    return stored | {SHIPPED_UNET: ASSETS / "models" / f"{SHIPPED_UNET}{SUFFIX}"}
+SHIPPED_UNET, SHIPPED_CLASSIFIER = SHIPPED["segmenter"], SHIPPED["classifier"]
+_TITLES = {SHIPPED_UNET: "Shipped U-Net", SHIPPED_CLASSIFIER: "Shipped classifier"}
+_loading = threading.Lock()
 
 
-def _path(workspace: Workspace, name_or_path: str) -> Path:
-    known = model_paths(workspace)
+def model_tasks(workspace: Workspace) -> dict[str, Task]:
+    """By name: the newest first, and the shipped ones last."""
+    stored = {model.name: model.task for model in workspace.models.all()}
+    return stored | {name: task for task, name in SHIPPED.items()}
+
+
+def model_path(workspace: Workspace, name_or_path: str) -> Path:
+    known = {model.name: model.path for model in workspace.models.all()}
+    known |= {name: ASSETS / "models" / f"{name}{SUFFIX}" for name in SHIPPED.values()}
     path = known.get(name_or_path, Path(name_or_path))
     if not path.is_file():
         raise UserError(f"No model is named {name_or_path!r}. There are: {', '.join(known)}.")
@@ -27,31 +34,40 @@ def _path(workspace: Workspace, name_or_path: str) -> Path:
 
 
 def find_model(workspace: Workspace, name_or_path: str) -> ModelFile:
-    return ModelFile.read(_path(workspace, name_or_path))
+    return ModelFile.read(model_path(workspace, name_or_path))
 
 
-def export_compact(workspace: Workspace, name_or_path: str, out: Path) -> None:
-    write_atomically(out, find_model(workspace, name_or_path).to_bytes(compact=True))
+def in_use(workspace: Workspace, task: Task) -> str:
+    """The name of the model that the user let take over, else of the shipped one."""
+    return next((m.name for m in workspace.models.all(task) if m.in_use), SHIPPED[task])
 
 
-def segmenter_in_use(workspace: Workspace) -> str:
-    """The name of the one that the user let take over, else of the shipped U-Net."""
-    chosen = (model.name for model in workspace.models.all("segmenter") if model.in_use)
-    return next(chosen, SHIPPED_UNET)
+def model_title(name: str) -> str:
+    return _TITLES.get(name, name)
 
 
-def segmenter_title(name: str) -> str:
-    return "Shipped U-Net" if name == SHIPPED_UNET else name
+def ready(model: ModelFile, task: Task) -> Any:
+    if model.card.get("task") != task:
+        raise UserError(f"That model is a {model.card.get('task')}, and this needs a {task}.")
+    return Segmenter(model) if task == "segmenter" else Classifier(model)
 
 
-@lru_cache(maxsize=3)
-def _segmenter(path: Path) -> Segmenter:
-    model = ModelFile.read(path)
-    if model.card["task"] != "segmenter":
-        raise UserError(f"That model is a {model.card['task']}, and masks need a segmenter.")
-    return Segmenter(model)
+@lru_cache(maxsize=5)
+def _kept(path: Path, task: Task) -> Any:
+    return ready(ModelFile.read(path), task)
+
+
+def _load(workspace: Workspace, task: Task, name_or_path: str | None) -> Any:
+    path = model_path(workspace, name_or_path or in_use(workspace, task))
+    with _loading:  # or a roomful of visitors would each load it
+        return _kept(path, task)
 
 
 def load_segmenter(workspace: Workspace, name_or_path: str | None = None) -> Segmenter:
     """Ready to predict, and kept so. By default, the one in use."""
-    return _segmenter(_path(workspace, name_or_path or segmenter_in_use(workspace)))
+    return _load(workspace, "segmenter", name_or_path)
+
+
+def load_classifier(workspace: Workspace, name_or_path: str | None = None) -> Classifier:
+    """Ready to predict, and kept so. By default, the one in use."""
+    return _load(workspace, "classifier", name_or_path)

@@ -10,7 +10,7 @@ from ..segmentation.hmb_mas import Settings
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
 from ..workspace.runs import Run
-from .models import segmenter_in_use
+from .models import in_use
 from .segmenting import METHODS, RULES, Proposer, store_proposal
 
 UNLABELLED = "No label"
@@ -21,7 +21,7 @@ def launch(
 ) -> Run:
     settings = {
         "method": method,
-        "model": None if method in RULES else segmenter_in_use(workspace),
+        "model": None if method in RULES else in_use(workspace, "segmenter"),
         "rules": rules and asdict(rules),
     }
     title = f"{rules.name if rules else METHODS[method]} masks for {dataset.title}"

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..datasets.seen import remember
+from ..errors import UserError
 from ..evaluation.intervals import mean_interval
 from ..imaging.writing import jpeg_bytes
 from ..networks.model_file import ModelFile
@@ -14,7 +15,7 @@ from ..workspace import Workspace
 from ..workspace.datasets import Dataset
 from ..workspace.files import write_atomically
 from ..workspace.runs import Run
-from .models import find_model, load_segmenter, segmenter_in_use
+from .models import find_model, in_use, load_segmenter
 from .segmenter_scores import SegmenterScores, score_images
 from .training_masks import load_examples, training_masks
 
@@ -34,14 +35,10 @@ def launch(
         "recipe": asdict(recipe),
         "with_pending": with_pending,
         "seed": seed,
-        "previous": segmenter_in_use(workspace),
+        "previous": in_use(workspace, "segmenter"),
     }
     title = f"{recipe.title} on {dataset.title}"
     return workspace.runs.submit("segmenter", title, dataset.id, settings)
-
-
-def model_name(run: Run) -> str:
-    return f"segmenter-{run.id}"
 
 
 def _comparison(new: SegmenterScores, old: SegmenterScores) -> dict[str, Any] | None:
@@ -64,17 +61,25 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     from ..segmentation.training import SegmenterTraining
 
     recipe, seed, previous = (run.settings[key] for key in ("recipe", "seed", "previous"))
-    recipe, name = Recipe(**recipe), model_name(run)
+    recipe = Recipe(**recipe)
     folder, progress = workspace.runs.folder(run.id), partial(workspace.runs.report, run.id)
     dataset = workspace.datasets.get(run.dataset_id)
     masks = training_masks(workspace, dataset.id, run.settings["with_pending"])
     workspace.runs.note(run.id, device=device_in_use(), masks=masks.sources())
-    train, val = (load_examples(workspace, p, folder, progress) for p in (masks.train, masks.val))
+    start = None if recipe.family else find_model(workspace, previous)
+    pipeline = recipe.pipeline or (start.card.get("pipeline", "") if start else "")
+    train, val = (
+        load_examples(workspace, part, folder, progress, pipeline)
+        for part in (masks.train, masks.val)
+    )
 
     prepare(seed)
-    start = None if recipe.family else find_model(workspace, previous)
     training = SegmenterTraining(recipe, train, val, seed, start)
-    card = training.card | {"recipe": asdict(recipe), "masks": masks.sources()}
+    card = training.card | {
+        "recipe": asdict(recipe),
+        "masks": masks.sources(),
+        "pipeline": pipeline,
+    }
     seen = remember(workspace, masks.train + masks.val, start.seen if start else None)
     done = workspace.runs.steps(run.id)
     best = max((step["jaccard"] or 0 for step in done), default=0)
@@ -88,13 +93,15 @@ def carry_out(workspace: Workspace, run: Run) -> None:
         if score is None or score >= best or not recipe.published:
             best = score or 0
             data = ModelFile.of(training.network, card, seen).to_bytes()
-            workspace.models.save(name, "segmenter", data, run.id)
+            workspace.models.save(run.id, "segmenter", data)
         workspace.runs.add_step(run.id, epoch, {"epoch": epoch + 1, "loss": loss, "jaccard": score})
 
     progress(1, "Calibrating confidence")
-    model = find_model(workspace, name)
+    if (stored := workspace.models.of_run(run.id)) is None:
+        raise UserError("This run's model has been deleted. Start a new training.")
+    model = ModelFile.read(stored.path)
     model = replace(model, card=training.calibrated(model))
-    workspace.models.save(name, "segmenter", model.to_bytes(), run.id)
+    name = workspace.models.save(run.id, "segmenter", model.to_bytes())
     new, old = (
         score_images(workspace, segmenter, masks.test, lambda _, stage: progress(1, stage))
         for segmenter in (Segmenter(model), load_segmenter(workspace, previous))

@@ -10,7 +10,7 @@ from ..segmentation.unet import Prediction
 from ..workspace import Workspace
 from ..workspace.images import ImageRecord
 from ..workspace.masks import Origin
-from .models import load_segmenter, segmenter_in_use, segmenter_title
+from .models import in_use, load_segmenter, model_title
 
 METHODS = {"unet": "U-Net", "hmb-mas": "HMB-MAS", "hmb-mas-refined": "HMB-MAS refined"}
 RULES = {"hmb-mas": hmb_mas.PUBLISHED, "hmb-mas-refined": hmb_mas.REFINED}
@@ -36,7 +36,7 @@ def rule_proposal(outcome: hmb_mas.Outcome, settings: hmb_mas.Settings, size: Si
 
 def model_proposal(prediction: Prediction, model: str, size: Size) -> Proposal:
     reason = NO_LESION if prediction.empty else None
-    author = segmenter_title(model)
+    author = model_title(model)
     return Proposal(prediction.mask(size), reason, "model", author, prediction.confidence)
 
 
@@ -56,7 +56,7 @@ class Proposer:
             raise UserError(f"{METHODS[method]} follows rules and takes no model.")
         self._settings = settings or RULES.get(method)
         if self._settings is None:
-            self._model = model or segmenter_in_use(workspace)
+            self._model = model or in_use(workspace, "segmenter")
             self._segmenter = load_segmenter(workspace, self._model)
 
     def __call__(self, pixels: Image, size: Size) -> Proposal:

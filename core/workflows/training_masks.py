@@ -7,6 +7,7 @@ from pathlib import Path
 from ..datasets.splits import parts
 from ..errors import UserError
 from ..imaging.arrays import Image, Mask, fit_within
+from ..imaging.pipeline import Pipeline
 from ..progress import Progress
 from ..segmentation.examples import Examples
 from ..segmentation.samples import FRAME
@@ -49,13 +50,21 @@ def training_masks(workspace: Workspace, dataset_id: int, with_pending: bool) ->
 
 
 def load_examples(
-    workspace: Workspace, images: list[ImageRecord], folder: Path, progress: Progress
+    workspace: Workspace,
+    images: list[ImageRecord],
+    folder: Path,
+    progress: Progress,
+    pipeline: str = "",
 ) -> Examples:
+    preprocess = Pipeline.parse(pipeline)
+
     def pair(done: int, image: ImageRecord) -> tuple[Image, Mask]:
         if done % 50 == 0:
             progress(0, f"Reading image {done + 1} of {len(images)}")
         assert image.mask_id
         size = fit_within(image.size, 2 * FRAME)
-        return workspace.images.pixels(image), workspace.masks.pixels(image.mask_id, size)
+        return preprocess(workspace.images.pixels(image)), workspace.masks.pixels(
+            image.mask_id, size
+        )
 
     return Examples.collect((pair(*item) for item in enumerate(images)), len(images), folder)

@@ -1,6 +1,7 @@
 """The only code that touches the database and the stored files."""
 
 import os
+import shutil
 import sqlite3
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from .gallery import Gallery
 from .images import Images
 from .masks import Masks
 from .models import Models
+from .preferences import Preferences
 from .runs import Runs
 
 
@@ -35,4 +37,8 @@ class Workspace:
         self.gallery = Gallery(database)
         self.masks = Masks(database)
         self.runs = Runs(database, self.folder / "runs")
+        self.preferences = Preferences(database)
         self.models = Models(database, self.files)
+
+    def disk_is_full(self) -> bool:
+        return shutil.disk_usage(self.folder).free < 2**18

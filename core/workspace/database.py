@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import UserError
 
-MIGRATIONS = [Path(__file__).with_name("schema.sql")]
+MIGRATIONS = [Path(__file__).with_name(name) for name in ("schema.sql", "format-2.sql")]
 """Script n takes a workspace from format n to n + 1. A released script never changes."""
 FORMAT = len(MIGRATIONS)
 

@@ -20,10 +20,10 @@ class Dataset:
         return f"{self.name} (synthetic)" if unsaid else self.name
 
 
-def valid_name(name: str) -> str:
+def valid_name(name: str, kind: str = "dataset") -> str:
     tidy = " ".join(name.split())
     if not tidy or len(tidy) > 100 or not tidy.isprintable():
-        raise UserError("A dataset needs a name of 1 to 100 printable characters.")
+        raise UserError(f"A {kind} needs a name of 1 to 100 printable characters.")
     return tidy
 
 

@@ -35,6 +35,12 @@ class Run:
         return self.state in ("queued", "running")
 
     @property
+    def seconds(self) -> float:
+        """That it has run for, over all its stretches."""
+        latest = (self.ended or time.time()) - self.started if self.started else 0
+        return self.facts.get("earlier_seconds", 0) + latest
+
+    @property
     def resumable(self) -> bool:
         return not self.active and self.state != "finished"
 
@@ -108,6 +114,7 @@ class Runs:
     def resume(self, run_id: int) -> None:
         if not (run := self.get(run_id)).resumable:
             raise UserError(f"Run {run_id} is {run.state}, so there is nothing to resume.")
+        self.note(run_id, earlier_seconds=run.seconds)
         # Clearing `started` tells the supervisor that a worker still alive is not this attempt's.
         self._database.execute(
             "UPDATE runs SET state = 'queued', error = NULL, started = NULL, ended = NULL "

@@ -1,110 +1,198 @@
-"""A classifier on the Evaluate page: scores, the confusion matrix and each cell's images."""
+"""A classifier on the Evaluate page."""
 
-import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from core.classification.classifier import Classifier
-from core.workflows.classifier_scores import Evaluation, evaluate_classifier
-from core.workflows.classifying import load_classifier
+from core.datasets.classes import AKIEC_NOTE, UnknownClasses
+from core.evaluation import figures, tables
+from core.evaluation.predictions import Predictions
+from core.workflows.classifier_exports import detectable, html_report, predictions_csv
+from core.workflows.classifier_scores import Evaluation
+from core.workflows.models import load_classifier, model_tasks, model_title
+from core.workflows.recorded import recording
 from core.workspace.datasets import Dataset
-from core.workspace.models import StoredModel
 
-from .class_metrics import chance, estimate_metric, percent
-from .class_probabilities import GRAD_CAM_HELP, grad_cam_image
+from .class_metrics import estimate_metric
 from .confusion_matrix import cell_picker, confusion_matrix
-from .context import open_workspace
-from .selection import open_page
-from .text import empty_state, plain, progress_bar, research_notice
+from .context import owners_workspace, visitor
+from .evaluations import evaluation_of
+from .explained_images import attention, gallery
+from .model_manager import ask_about_classes
+from .pictures import lazy_tabs
+from .text import plain, research_notice
 
-ACROSS, SHOWN = 3, 6
-
-
-def _evaluation(model: StoredModel, dataset: Dataset) -> tuple[Evaluation, str]:
-    """Kept until the model, the images or their labels change, as the key given with it does."""
-    workspace = open_workspace()
-    rows = workspace.images.columns(dataset.id, "id", "label", "lesion_id", "patient_id")
-    key = f"cell-{hash((model.path, dataset.id, *map(tuple, rows))):x}"
-    if st.session_state.get("_evaluation", (None, None))[1] != key:
-        with progress_bar("Loading the model") as progress:
-            found = evaluate_classifier(workspace, load_classifier(model.path), dataset, progress)
-        st.session_state["_evaluation"] = found, key
-    return st.session_state["_evaluation"]
+Views = dict[str, Callable[[], object]]
+EXCLUDED = (
+    "Excluded: what the model was trained or tuned on, its copies, and other pictures of the "
+    "same lesions or patients."
+)
+MALIGNANCY = f"Called malignant if those classes' probabilities sum to 50% or more. {AKIEC_NOTE}"
 
 
-def _headline(evaluation: Evaluation) -> None:
-    summary = evaluation.summary()
-    count, accuracy, balanced = st.columns(3, border=True)
+def _headline(summary: dict[str, Any]) -> None:
+    count, *places = st.columns(5, border=True)
     with count, st.container(gap=None):
-        st.metric("Unseen images", f"{summary['n']:,}")
-        st.caption(
-            f"{summary['excluded']:,} excluded: the model's training and validation images, and "
-            "any that share a picture, lesion or patient with those parts."
-            if summary["excluded"]
-            else "None was seen in training, so none is excluded."
+        st.metric("Unseen images", f"{summary['n']:,}", help=EXCLUDED)
+        unfamiliar = f"  \n{summary['unfamiliar']:,} flagged as unfamiliar" * bool(
+            summary["unfamiliar"]
         )
-    with accuracy:
-        estimate_metric("Accuracy", summary, "accuracy")
-    with balanced:
-        estimate_metric("Balanced accuracy", summary, "balanced_accuracy")
-
-
-def _per_class(evaluation: Evaluation) -> None:
-    rates = "sensitivity", "specificity", "precision", "f1"
-    rows = [
-        {"Class": row["class"], "Images": row["n"]} | {r.title(): percent(row[r]) for r in rates}
-        for row in evaluation.scores.per_class()
+        st.caption(f"{summary['excluded']:,} excluded as seen{unfamiliar}")
+    scores = [
+        ("Accuracy", summary, "accuracy", None),
+        (
+            "Balanced accuracy",
+            summary,
+            "balanced_accuracy",
+            "The mean of the classes' sensitivities.",
+        ),
+        ("Malignancy sensitivity", summary["malignancy"], "sensitivity", MALIGNANCY),
+        ("Malignancy specificity", summary["malignancy"], "specificity", MALIGNANCY),
     ]
-    st.dataframe(pd.DataFrame(rows), hide_index=True)
+    for place, score in zip(places, scores, strict=True):
+        with place:
+            estimate_metric(*score)
 
 
-def _gallery(evaluation: Evaluation, classifier: Classifier, key: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        true, predicted = cell_picker(evaluation.scores, key)
-        explain = st.toggle("Grad-CAM", help=GRAD_CAM_HELP)
-    found = evaluation.cell(true, predicted)
-    if not found:
-        st.caption("No image falls in this cell.")
+def _matrix(evaluation: Evaluation, model: str | None) -> None:
+    predictions, key = evaluation.predictions, f"cell-{id(evaluation)}"
+    matrix, beside = st.columns([5, 6], gap="large")
+    with matrix:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                "Click a cell to see its images." if model else "A record has no images.",
+                width="stretch",
+            )
+            rates = st.toggle("As rates")
+        confusion_matrix(predictions.scores, key, rates)
+    (matrix if model else beside).dataframe(tables.per_class(predictions))
+    if model:
+        with beside:
+            true, predicted = cell_picker(predictions.scores, key)
+            inside = (predictions.truth == true) & (predictions.predicted == predicted)
+            gallery(
+                evaluation,
+                model,
+                predictions.most_confident(inside),
+                f"{key}-{true}-{predicted}",
+                3,
+            )
+
+
+def _curves(predictions: Predictions) -> None:
+    subjects = detectable(predictions)
+    choice, slider, result = st.columns(3, vertical_alignment="bottom", gap="medium")
+    positive = subjects[choice.selectbox("Detect", subjects)]
+    threshold = slider.slider("Threshold", 0, 100, 50, format="%d%%") / 100
+    found = predictions.detection(positive, threshold)
+    rates = (
+        f"{r.title()} **{tables.with_interval(found, r)}**" for r in ("sensitivity", "specificity")
+    )
+    result.markdown("  \n".join(rates))
+    drawn = [figures.reliability_diagram(predictions)]
+    drawn[:0] = figures.detection_curves(predictions, positive, threshold)
+    for column, figure in zip(st.columns(3), drawn, strict=False):
+        column.plotly_chart(figure, config={"displayModeBar": False}, alt=figure.layout.title.text)
+    st.caption(
+        "A threshold chosen here flatters these images. Choose one for use on validation images."
+    )
+
+
+def _groups(evaluation: Evaluation) -> None:
+    if not (groupings := evaluation.groupings()):
+        st.caption("Import a sheet with columns such as site, sex or skin type to score by them.")
         return
-    grid, page = st.container(key="cell_images"), 1
-    if len(found) > SHOWN:
-        page = st.pagination(math.ceil(len(found) / SHOWN), key=f"{key}-{true}-{predicted}")
-    for place, (image, probability) in enumerate(found[(page - 1) * SHOWN : page * SHOWN]):
-        if place % ACROSS == 0:
-            columns = grid.columns(ACROSS)
-        with columns[place % ACROSS], st.container(gap="xxsmall"):
-            pixels, name = open_workspace().images.pixels(image), image.name.rpartition("/")[2]
-            if explain:
-                grad_cam_image(classifier, pixels, predicted)
-            else:
-                st.image(pixels, width="stretch", alt=name)
-            hint = "The predicted class's probability. Click to examine the image."
-            label = f"{plain(name)} · {chance(probability)}"
-            if st.button(label, key=f"open-{image.id}", type="tertiary", help=hint):
-                open_page("examine", image)
+    column = st.selectbox("Scores by", groupings, width=300)
+    st.dataframe(tables.by_group(evaluation.predictions, groupings[column], column))
 
 
-@st.fragment
-def _cells(evaluation: Evaluation, classifier: Classifier, key: str) -> None:
-    figures, images = st.columns([5, 6], gap="large")
-    with figures:
-        st.markdown("**Confusion matrix** · click a cell to see its images")
-        confusion_matrix(evaluation.scores, key)
-        _per_class(evaluation)
-    with images:
-        _gallery(evaluation, classifier, key)
+def _comparison(evaluation: Evaluation, model: str, dataset: Dataset) -> None:
+    others = [
+        n
+        for n, task in model_tasks(owners_workspace()).items()
+        if task == "classifier" and n != model
+    ]
+    rival = st.selectbox(
+        "Beside", others, None, model_title, width=400, placeholder="Another classifier"
+    )
+    if rival is None or (other := evaluation_of(rival, dataset)) is None:
+        return
+    paired = evaluation.compared_with(other)
+    sides = (model, "first"), (rival, "second")
+    st.dataframe(
+        [{"Model": model_title(name), **tables.headline(paired[side])} for name, side in sides]
+    )
+    verdict = "more than chance would give" if paired["p"] < 0.05 else "which chance could give"
+    st.markdown(
+        f"On the {paired['n']:,} images that neither has seen, only the first is right on "
+        f"{paired['only_first_right']:,} and only the second on "
+        f"{paired['only_second_right']:,}: a gap {verdict} "
+        f"(McNemar's exact test, p = {paired['p']:.2g}). The first's lead in points is "
+        f"{tables.change(paired, 'accuracy')} of accuracy, and "
+        f"{tables.change(paired, 'balanced_accuracy')} of balanced accuracy."
+    )
 
 
-def classifier_report(model: StoredModel, dataset: Dataset) -> None:
-    evaluation, key = _evaluation(model, dataset)
-    if not evaluation.images:
-        empty_state(
-            f"The model has seen all {evaluation.excluded:,} labelled images of this dataset, so "
-            "none is left for a fair test.",
-            "library",
-            "Add other images in the Library",
-        )
-    _headline(evaluation)
+def _metrics(evaluation: Evaluation, title: str, card: dict[str, Any]) -> None:
+    if not visitor():
+        with st.container(horizontal=True):
+            report = partial(html_report, evaluation, title, card)
+            st.download_button("HTML report", report, "report.html", "text/html", on_click="ignore")
+            if evaluation.verdicts:
+                table = partial(predictions_csv, evaluation, card["classes"])
+                st.download_button(
+                    "Predictions, CSV", table, "predictions.csv", "text/csv", on_click="ignore"
+                )
+    st.dataframe(tables.all_metrics(evaluation.summary()), height="content")
+
+
+def _report(
+    evaluation: Evaluation, model: str | None, more: Views, title: str, card: dict[str, Any]
+) -> None:
+    _headline(evaluation.summary())
+    views: Views = {
+        "Confusion matrix": lambda: _matrix(evaluation, model),
+        "Curves": lambda: _curves(evaluation.predictions),
+        **more,
+        "All metrics and report": lambda: _metrics(evaluation, title, card),
+    }
+    st.fragment(lazy_tabs)(views, "report_view")
     research_notice()
-    _cells(evaluation, load_classifier(model.path), key)
+
+
+def recorded_report() -> None:
+    record = recording()
+    st.markdown(
+        f":violet-badge[Recorded] &nbsp; A real search's winner, on the test part of "
+        f"{plain(record.dataset)}."
+    )
+    _report(record.evaluation, None, {}, record.run.title, {})
+
+
+def classifier_report(model: str, dataset: Dataset) -> None:
+    try:
+        evaluation = evaluation_of(model, dataset)
+    except UnknownClasses as error:
+        if visitor():
+            raise
+        ask_about_classes(error.names)
+        return
+    if evaluation is None:
+        return
+    if not evaluation.images:
+        st.info(
+            f"The model has seen all {evaluation.excluded:,} labelled images of this dataset, so "
+            "none is left for a fair test."
+        )
+        return
+    found = evaluation.predictions
+    wrong = found.most_confident(found.predicted != found.truth)
+    more: Views = {"Surest mistakes": lambda: gallery(evaluation, model, wrong, "mistakes", 6)}
+    if not visitor():
+        more["Where it looks"] = lambda: attention(evaluation, model)
+        more["By group"] = lambda: _groups(evaluation)
+        more["Compare"] = lambda: _comparison(evaluation, model, dataset)
+    card = load_classifier(owners_workspace(), model).model.card
+    _report(evaluation, model, more, f"{model_title(model)} on {dataset.title}", card)

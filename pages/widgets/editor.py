@@ -13,8 +13,7 @@ from core.workspace.datasets import Dataset
 from core.workspace.queue import BLIND_LISTINGS, REVIEW_LISTINGS
 
 from .context import open_workspace
-from .selection import choose_image, chosen_image
-from .text import empty_state
+from .selection import choose_image, chosen_image, no_images
 
 
 @st.cache_resource(show_spinner=False)
@@ -34,7 +33,7 @@ def mask_editor(dataset: Dataset, threshold: float, blind: bool, show: str = "op
     workspace = open_workspace()
     image = chosen_image(dataset)
     if image is None:
-        empty_state("This dataset has no images.", "library", "Add images in the Library")
+        no_images("This dataset has no images.")
     # With no image chosen, the editor starts at the head of the queue.
     asked_for = st.query_params.get("image"), str(st.session_state.get("_image"))
     _warm_up_clicks()

@@ -4,7 +4,6 @@ Workflows are imported inside the calls, so that the app's first page does not w
 """
 
 import json
-import sqlite3
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import lru_cache
@@ -15,14 +14,15 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from core.errors import UserError
+from core.errors import STORAGE_ERRORS, UserError
 from core.imaging.arrays import Image, fit_within, resize, size_of
 from core.imaging.run_lengths import RunLengths
 from core.imaging.writing import jpeg_bytes
 from core.paths import ASSETS
+from core.workspace import Workspace
 from core.workspace.images import PREVIEW_SIDE
 
-from .context import open_workspace
+from .context import describe, open_workspace, visitor
 from .editor_requests import Fields, Gone, runs_json
 
 OVERVIEW_SIDE = 1500
@@ -39,8 +39,8 @@ def _route(path: str, method: str, answer: Callable[[Fields], Any]) -> Route:
             result = await run_in_threadpool(answer, fields)
         except (UserError, json.JSONDecodeError) as error:
             return JSONResponse({"error": str(error)}, 404 if isinstance(error, Gone) else 400)
-        except (OSError, sqlite3.OperationalError) as error:
-            return JSONResponse({"error": f"A file could not be read or written: {error}"}, 507)
+        except STORAGE_ERRORS as error:
+            return JSONResponse({"error": describe(error)}, 507)
         if isinstance(result, Response):
             return result
         return JSONResponse(result, headers={"Cache-Control": "no-store"})
@@ -56,13 +56,15 @@ def _asset(fields: Fields) -> Response:
     return FileResponse(path, media_type=kind, headers={"Cache-Control": "no-cache"})
 
 
-def _pixels(image_id: int, longest: int | None) -> Image:
-    images = open_workspace().images
-    return images.pixels(images.get(image_id), longest)
+def _pixels(workspace: Workspace, image_id: int, longest: int | None) -> Image:
+    return workspace.images.pixels(workspace.images.get(image_id), longest)
 
 
-_preview = lru_cache(4)(lambda image_id: _pixels(image_id, PREVIEW_SIDE))
-_original = lru_cache(1)(lambda image_id: _pixels(image_id, None))
+_kept_preview, _kept_original = lru_cache(4)(_pixels), lru_cache(1)(_pixels)
+
+
+def _preview(image_id: int) -> Image:
+    return _kept_preview(open_workspace(), image_id, PREVIEW_SIDE)
 
 
 def _jpeg(pixels: Image) -> Response:
@@ -73,7 +75,9 @@ def _jpeg(pixels: Image) -> Response:
 
 def _picture(fields: Fields) -> Response:
     image = fields.image()
-    return _jpeg(_preview(image.id) if fields.flag("preview") else _pixels(image.id, OVERVIEW_SIDE))
+    if fields.flag("preview"):
+        return _jpeg(_preview(image.id))
+    return _jpeg(_pixels(open_workspace(), image.id, OVERVIEW_SIDE))
 
 
 def _detail(fields: Fields) -> Response:
@@ -83,7 +87,7 @@ def _detail(fields: Fields) -> Response:
     top, bottom = (fields.integer(side, image.height) for side in ("top", "bottom"))
     if left >= right or top >= bottom:
         raise UserError("That part of the image is empty.")
-    part = _original(image.id)[top:bottom, left:right]
+    part = _kept_original(open_workspace(), image.id, None)[top:bottom, left:right]
     return _jpeg(resize(part, fit_within(size_of(part), fields.integer("longest"))))
 
 
@@ -144,6 +148,8 @@ def _submit(fields: Fields) -> dict[str, Any]:
     from core.workflows.review_sheets import describe_image
     from core.workflows.segmenting import METHODS
 
+    if guest := visitor():
+        guest.check_space()
     workspace, image = open_workspace(), fields.image()
     submission = Submission(
         mask=fields.mask("mask", image),

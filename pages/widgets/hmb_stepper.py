@@ -8,10 +8,10 @@ from core.imaging.writing import png_bytes
 from core.segmentation import hmb_mas
 from core.workflows.segmenting import rule_proposal
 from core.workflows.stepping import live_reference, refinement_effects, scored_mask
-from core.workspace.images import ImageRecord
+from core.workspace.images import PREVIEW_SIDE, ImageRecord
 
 from . import hmb_steps
-from .context import open_workspace
+from .context import open_workspace, visitor
 from .mask_actions import keep_or_correct, overlap_metrics
 from .pictures import at_side, large_picture, legend, picture
 
@@ -77,13 +77,16 @@ def hmb_stepper(image: ImageRecord) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             made = not outcome.failure
             keep_or_correct(image, lambda: rule_proposal(outcome, settings, image.size), made)
+
+            def region() -> bytes:
+                whole = workspace.images.pixels(image, PREVIEW_SIDE if guest else None)
+                return png_bytes(hmb_mas.region_of_interest(whole, outcome.region, settings))
+
+            # The gate cannot tell whose a file is if it is made after the page, on a click.
+            guest = visitor()
             st.download_button(
                 "Region of interest",
-                lambda: png_bytes(
-                    hmb_mas.region_of_interest(
-                        workspace.images.pixels(image, None), outcome.region, settings
-                    )
-                ),
+                region() if guest else region,
                 f"{image.stem}_roi.png",
                 "image/png",
                 icon=":material/download:",

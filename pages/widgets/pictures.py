@@ -1,7 +1,11 @@
-"""Showing images and their outlines."""
+"""Showing images and charts, and laying them out."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import cv2
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.imaging.arrays import Array, Image, resize
 from core.imaging.overlays import Colour
@@ -39,3 +43,29 @@ def legend(entries: dict[str, Colour]) -> None:
             for name, colour in entries.items()
         )
     )
+
+
+def tiles(across: int) -> Iterator[DeltaGenerator]:
+    """The places of a grid, row by row, for as long as they are asked for."""
+    grid = st.container()
+    while True:
+        yield from grid.columns(across)
+
+
+def chart(
+    figure: Any, alt: str, x: str, y: str, height: int = 290, y_format: str | None = None
+) -> None:
+    """A Plotly figure, in the style that all share. `alt` must be unique on its page."""
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+    figure.update_layout(height=height, margin={"t": 30, "b": 0, "l": 0, "r": 0}, legend=legend)
+    figure.update_layout(xaxis_title=x, yaxis_title=y, yaxis_tickformat=y_format)
+    st.plotly_chart(figure, key=alt, config={"displayModeBar": False}, alt=alt)
+
+
+def lazy_tabs(views: Mapping[str, Callable[[], object]], key: str) -> None:
+    """Only the open tab's view runs."""
+    tabs = st.tabs(list(views), key=key, on_change="rerun")
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()

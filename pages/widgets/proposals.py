@@ -3,12 +3,12 @@
 import streamlit as st
 
 from core.workflows import proposing
-from core.workflows.models import segmenter_in_use, segmenter_title
+from core.workflows.models import in_use, model_title
 from core.workflows.segmenting import METHODS
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 
-from .context import open_workspace
+from .context import open_workspace, visitor
 from .hmb_steps import current_settings
 from .run_status import live_run
 from .selection import choose_dataset
@@ -35,7 +35,7 @@ def proposal_run(run: Run) -> None:
         "Success means that a mask was made, not that it is right. "
         "Jaccard is against reference masks, and a skipped image scores 0."
     )
-    if run.dataset_id and st.button("Review the masks", icon=":material/brush:"):
+    if run.dataset_id and not visitor() and st.button("Review the masks", icon=":material/brush:"):
         choose_dataset(run.dataset_id)
         st.switch_page("pages/correct.py")
 
@@ -49,7 +49,7 @@ def propose_for_dataset(dataset: Dataset) -> None:
             METHODS,
             format_func=METHODS.__getitem__,
             captions=[
-                plain(segmenter_title(segmenter_in_use(workspace))),
+                plain(model_title(in_use(workspace, "segmenter"))),
                 "With the stepper's present settings",
                 "With every refinement on",
             ],

@@ -1,6 +1,5 @@
 """A run's state and controls, refreshed while it is active."""
 
-import time
 from collections.abc import Callable
 from datetime import timedelta
 
@@ -18,7 +17,7 @@ def _status(run: Run) -> None:
     runs = open_workspace().runs
     facts = [plain(run.facts["device"])] if "device" in run.facts else []
     if run.started:
-        facts.insert(0, str(timedelta(seconds=round((run.ended or time.time()) - run.started))))
+        facts.insert(0, str(timedelta(seconds=round(run.seconds))))
     with st.container(horizontal=True, vertical_alignment="center"):
         badge = f":{COLOURS.get(run.state, 'orange')}-badge[{run.state.title()}]"
         st.markdown(f"{badge} &nbsp; " + " · ".join(facts), width="stretch")
@@ -38,7 +37,7 @@ def live_run(run: Run, body: Callable[[Run], None]) -> None:
 
     @st.fragment(run_every=1 if run.active else None)
     def show() -> None:
-        latest = open_workspace().runs.get(run.id)
+        latest = open_workspace().runs.get(run.id) if run.active else run
         if latest.active != run.active:
             st.rerun()
         _status(latest)

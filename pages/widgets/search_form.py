@@ -1,57 +1,83 @@
-"""The form that launches a search for a classifier."""
+"""The form that launches searches for a classifier."""
+
+from typing import Any
 
 import streamlit as st
 
-from core.classification.presets import PRESETS
-from core.errors import UserError
+from core.classification.presets import DEFAULT_BACKBONE, OBJECTIVES, PRESETS
 from core.networks.backbones import BACKBONES
+from core.networks.device import expected_device
 from core.search.optimisers import OPTIMISERS
-from core.workflows.search import MOST_TRIALS, Request, labelled_parts, launch
+from core.workflows.run_words import rough_duration
+from core.workflows.search_request import MOST_TRIALS, Request, launch
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 
 from .context import open_workspace
-from .text import empty_state, plain
+from .range_editor import range_editor
+from .recipe_form import BACKGROUND, described_parts, input_options
+
+SEVERAL = "Choose several to queue a search with each, and compare them on the Runs page."
+
+
+def _more_options(space: str) -> dict[str, Any]:
+    preset = PRESETS[space]
+    with st.expander("Objective, input and preprocessing"):
+        left, right = st.columns(2)
+        options = {
+            "objective": left.selectbox(
+                "Objective", OBJECTIVES, format_func=OBJECTIVES.__getitem__
+            ),
+            "prune": right.checkbox("Stop the trials that fall behind", preset.prune),
+            **input_options(preset.setup.side, "None"),
+        }
+    with st.expander("Ranges"):
+        return options | {"set": range_editor(space)}
 
 
 def search_form(dataset: Dataset) -> Run | None:
-    """The run, once launched."""
-    workspace = open_workspace()
-    try:
-        with st.spinner("Splitting the dataset"):
-            split = labelled_parts(workspace, dataset)
-    except UserError as error:
-        empty_state(plain(error), "library", "Open the Library")
-    with st.container(border=True):
-        st.subheader("Search for a classifier", anchor=False)
-        st.caption(
-            f"{len(split.classes)} classes. Each trial trains on {len(split.train):,} images and "
-            f"is judged by balanced accuracy on {len(split.val):,} others. The winner is scored "
-            f"once, on {len(split.test):,} test images that the search never sees."
-            + f" {split.left_out:,} more are left out for sharing a picture, lesion or patient "
-            "with the other parts." * bool(split.left_out)
+    """The first run, once launched."""
+    split = described_parts(dataset)
+    space = st.radio(
+        "Search space",
+        list(PRESETS),
+        format_func=lambda name: PRESETS[name].title,
+        captions=[preset.summary for preset in PRESETS.values()],
+    )
+    columns = st.columns([3, 3, 2, 2])
+    optimisers = columns[0].multiselect(
+        "Optimisers",
+        OPTIMISERS,
+        PRESETS[space].optimiser,
+        lambda n: OPTIMISERS[n].title,
+        help=SEVERAL,
+    )
+    backbones = columns[1].multiselect(
+        "Pretrained networks",
+        BACKBONES,
+        DEFAULT_BACKBONE,
+        lambda name: BACKBONES[name].title,
+        help=f"Its ImageNet weights are downloaded the first time that it is used. {SEVERAL}",
+    )
+    trials = columns[2].number_input(
+        "Trials", 1, MOST_TRIALS, PRESETS[space].trials, help="How many networks to train."
+    )
+    seed = columns[3].number_input("Seed", 0, 2**31, help="The same seed repeats the search.")
+    options = _more_options(space)
+    requests = [
+        Request.of(
+            space, optimizer=optimiser, backbone=backbone, trials=trials, seed=seed, **options
         )
-        space = st.radio(
-            "Search space",
-            list(PRESETS),
-            format_func=lambda name: PRESETS[name].title,
-            captions=[preset.summary for preset in PRESETS.values()],
-        )
-        left, right = st.columns(2)
-        optimiser = left.selectbox(
-            "Optimiser", list(OPTIMISERS), format_func=lambda name: OPTIMISERS[name].title
-        )
-        backbone = left.selectbox(
-            "Pretrained network",
-            list(BACKBONES),
-            format_func=lambda name: BACKBONES[name].title,
-            help="Its ImageNet weights are downloaded the first time that it is used.",
-        )
-        trials = right.number_input(
-            "Trials", 1, MOST_TRIALS, PRESETS[space].trials, help="How many networks to train."
-        )
-        seed = right.number_input("Seed", 0, 2**31, help="The same seed repeats the search.")
-        if st.button("Start search", type="primary", icon=":material/play_arrow:"):
-            return launch(workspace, dataset, Request(optimiser, space, backbone, trials, seed))
-        st.caption("It runs in the background: keep working, or close this tab and come back.")
+        for backbone in backbones
+        for optimiser in optimisers
+    ]
+    row = st.container(horizontal=True, vertical_alignment="center")
+    label = "Start search" if len(requests) < 2 else f"Start {len(requests)} searches"
+    if row.button(label, type="primary", icon=":material/play_arrow:", disabled=not requests):
+        runs = [launch(open_workspace(), dataset, request) for request in requests]
+        return runs[0]
+    if requests:
+        duration = rough_duration(sum(request.seconds(split) for request in requests))
+        sooner = " on the CPU, and less on the GPU" * expected_device().name.startswith("GPU")
+        row.caption(f"It should take **{duration}**{sooner}. {BACKGROUND}")
     return None

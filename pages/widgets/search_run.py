@@ -1,110 +1,134 @@
-"""One search on the Runs page: its winner, its best-so-far chart and its trials."""
+"""One search on the Runs page, beside others, or replayed from its record."""
 
-from itertools import accumulate
-from typing import Any
+from dataclasses import replace
+from statistics import mean
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from core.classification.presets import PRESETS
-from core.workflows.search import Request, Trial, model_name, winner
+from core.classification.trials import Trial, winner
+from core.evaluation.tables import percent, with_interval
+from core.workflows.run_words import rough_duration
+from core.workflows.search_request import Request
 from core.workspace.runs import Run
 
-from .class_metrics import estimate_metric
-from .context import open_workspace
-from .text import research_notice
+from . import search_figures, shelf
+from .classifier_run import outcome, provenance
+from .context import visitor
+from .pictures import chart, lazy_tabs
+from .text import plain
 
 
-def _chart(trials: list[Trial], budget: int) -> go.Figure:
-    scored = [trial for trial in trials if "error" not in trial]
-    numbers = [trial["trial"] for trial in scored]
-    scores = [trial["balanced_accuracy"] for trial in scored]
-    best = list(accumulate(scores, max))
-    figure = go.Figure(
-        [
-            go.Scatter(x=numbers, y=best, name="Best so far", mode="lines", line_shape="hv"),
-            go.Scatter(x=numbers, y=scores, name="Each trial", mode="markers", marker_size=9),
-        ]
+def _overview(run: Run, trials: list[Trial], request: Request) -> None:
+    if best := winner(trials):
+        plotted, summary = st.columns([2, 1], gap="medium")
+        with plotted:
+            search_figures.progress(trials, request)
+        with summary:
+            standing = "Winner" if run.state == "finished" else "Best so far"
+            st.metric(
+                f"{standing}: trial {best['trial']}. {search_figures.score_title(request)}",
+                percent(best["score"]),
+                help="The search chose by this score, so unlike the test it flatters the winner.",
+            )
+            outcome(run)
+    search_figures.table(trials, request)
+
+
+def _side_by_side(run: Run) -> None:
+    searches = {other.id: other for other in shelf.runs() if other.kind == "search"}
+    alike = [n for n, other in searches.items() if other.facts.get("split") == run.facts["split"]]
+    chosen = st.multiselect(
+        "Searches", searches, alike[:6], lambda n: shelf.run_title(searches[n]), f"beside-{run.id}"
     )
-    figure.update_traces(cliponaxis=False)
-    figure.update_xaxes(title="Trial", range=[0.5, budget + 0.5], dtick=max(1, budget // 10))
-    figure.update_yaxes(
-        title="Validation balanced accuracy",
-        tickformat=".1%",
-        range=[max(0, min(scores) - 0.02), min(1, best[-1] + 0.02)],
-    )
-    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
-    figure.update_layout(height=290, margin={"t": 30, "b": 0, "l": 0, "r": 0}, legend=legend)
-    return figure
-
-
-def _table(trials: list[Trial]) -> None:
-    def row(trial: Trial) -> dict[str, Any]:
-        values = {
-            "trial": trial["trial"],
-            "balanced accuracy": trial.get("balanced_accuracy"),
-            **({"failure": trial["error"]} if "error" in trial else {}),
-            **trial["settings"],
-            "seconds": round(trial["seconds"], 1),
-        }
-        return {name.replace("_", " ").capitalize(): value for name, value in values.items()}
-
-    st.dataframe(
-        pd.DataFrame(map(row, trials)),
-        hide_index=True,
-        placeholder="–",
-        column_config={"Balanced accuracy": st.column_config.NumberColumn(format="percent")},
-    )
-
-
-def _winner(run: Run, best: Trial) -> None:
-    finished = run.state == "finished"
-    st.markdown(f"**{'Winner' if finished else 'Best so far'}: trial {best['trial']}**")
-    st.metric(
-        "Validation balanced accuracy",
-        f"{best['balanced_accuracy']:.1%}",
-        help="The search chose by this score, so it flatters the winner. The test score does not.",
-    )
-    if finished:
-        test = run.facts["result"]["test"]
-        estimate_metric(f"Test balanced accuracy, {test['n']:,} images", test, "balanced_accuracy")
-    if run.active:
-        st.caption("The test part is scored once, when the search ends.")
-    elif run.dataset_id and st.button(
-        "Evaluate this model", type="primary", icon=":material/fact_check:"
-    ):
-        where = {"dataset": str(run.dataset_id), "model": model_name(run)}
-        st.switch_page("pages/evaluate.py", query_params=where)
-    research_notice()
+    rows, figure = [], go.Figure()
+    for other in map(searches.__getitem__, chosen):
+        trials, request = shelf.steps(other), Request(**other.settings)
+        best, test = winner(trials), other.facts.get("result", {}).get("test")
+        figure.add_trace(search_figures.best_so_far(trials, shelf.run_title(other), True))
+        rows.append(
+            {
+                "Search": shelf.run_title(other),
+                "Space": PRESETS[request.space].title,
+                "Trials": len(trials),
+                "Training (s)": round(sum(trial["seconds"] for trial in trials)),
+                "Best on validation": percent(best["score"]) if best else None,
+                "Test balanced accuracy": test and with_interval(test, "balanced_accuracy"),
+            }
+        )
+    if rows:
+        chart(
+            figure,
+            "The searches' best so far",
+            "Seconds of training",
+            "Validation score",
+            290,
+            ".1%",
+        )
+        st.dataframe(rows, placeholder="–")
+    bases = {(searches[n].facts.get("split"), searches[n].settings["objective"]) for n in chosen}
+    if len({basis for basis in bases if basis[0]}) > 1:
+        st.caption("These differ in their images or objective, so their scores do not compare.")
 
 
 def _settings(run: Run, request: Request) -> None:
-    preset = PRESETS[request.space]
-    side = preset.setup.side
-    st.markdown(f"**{preset.title}** space, at {side}×{side} pixels. {preset.summary}")
-    if sizes := run.facts.get("parts"):
-        st.markdown(
-            "{train:,} training, {val:,} validation and {test:,} test images.".format(**sizes)
-        )
-    if run.dataset_id:
-        st.caption("To repeat it:")
-        command = request.command(open_workspace().datasets.get(run.dataset_id))
-        st.code(command, "bash", wrap_lines=True)
+    preset, name = PRESETS[request.space], shelf.dataset_name(run)
+    st.markdown(
+        f"**{preset.title}** space, at {request.size}×{request.size} pixels. {preset.summary}"
+    )
+    if visitor():  # a cluster's address is not theirs to know
+        request = replace(request, ray=None)
+    provenance(run, name and request.command(name))
 
 
-def search_run(run: Run) -> None:
-    trials, request = open_workspace().runs.steps(run.id), Request(**run.settings)
-    if best := winner(trials):
-        chart, summary = st.columns([2, 1], gap="medium")
-        figure = _chart(trials, request.trials)
-        chart.plotly_chart(figure, key=f"search-{run.id}", config={"displayModeBar": False})
-        with summary:
-            _winner(run, best)
-    if trials:
-        st.caption(f"{len(trials)} of {request.trials} trials finished")
-        _table(trials)
-    else:
+def search_run(run: Run, trials: list[Trial] | None = None) -> None:
+    trials, request = shelf.steps(run) if trials is None else trials, Request(**run.settings)
+    if not trials:
         st.caption("Trials appear here as they finish." if run.active else "No trial finished.")
-    with st.expander("Settings"):
         _settings(run, request)
+        return
+    facts = [f"{len(trials)} of {request.trials} trials finished"]
+    if run.state == "running" and len(trials) > 1:  # the first also paid for the start
+        each = mean(trial["seconds"] for trial in trials[1:]) / run.facts.get("width", 1)
+        facts.append(f"{rough_duration(each * (request.trials - len(trials)))} left")
+    if memory := trials[-1]["memory"]:
+        facts.append(f"{memory / 1000:.1f} GB of memory")
+    st.caption(" · ".join(facts))
+    views = {
+        "Trials": lambda: _overview(run, trials, request),
+        "Learning curves": lambda: search_figures.curves(trials, request),
+        "What mattered": lambda: search_figures.settings(trials, request),
+        "Side by side": lambda: _side_by_side(run),
+        "Settings": lambda: _settings(run, request),
+    }
+    lazy_tabs(views, "search_view")
+
+
+def recorded_run(run: Run) -> None:
+    trials, replaying = shelf.steps(run), "replayed" in st.session_state
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f":violet-badge[Recorded] &nbsp; A real search that ships with LesionLab, without its "
+            f"images or model. It took {run.seconds:.0f} s on: {plain(run.facts['device'])}.",
+            width="stretch",
+        )
+        st.button(
+            "Replay",
+            icon=":material/replay:",
+            on_click=st.session_state.update,
+            kwargs={"replayed": 0},
+        )
+
+    @st.fragment(run_every=0.8 if replaying else None)
+    def show() -> None:
+        if not replaying:
+            search_run(run, trials)
+            return
+        st.session_state.replayed = count = st.session_state.get("replayed", len(trials)) + 1
+        if count > len(trials):
+            del st.session_state.replayed
+            st.rerun()
+        search_run(replace(run, state="queued"), trials[:count])
+
+    show()

@@ -4,12 +4,13 @@ import streamlit as st
 
 from core.networks.backbones import BACKBONES
 from core.segmentation.recipes import CLICKS, RECIPES, SIDES, TAKE_A_BACKBONE, recipe_for
-from core.workflows.models import segmenter_in_use, segmenter_title
+from core.workflows.models import in_use, model_title
 from core.workflows.segmenter_training import launch
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 
 from .context import open_workspace
+from .pipeline_editor import pipeline_choice
 from .text import plain
 
 
@@ -22,7 +23,7 @@ def segmenter_form(dataset: Dataset) -> Run | None:
     epochs = row.number_input("Epochs", 1, 1000, recipe.epochs, help="Passes over the images.")
     if recipe.family is None:
         st.caption(
-            f"Continues from: {plain(segmenter_title(segmenter_in_use(workspace)))}. "
+            f"Continues from: {plain(model_title(in_use(workspace, 'segmenter')))}. "
             "The best choice for up to a few thousand masks."
         )
     else:
@@ -41,6 +42,7 @@ def segmenter_form(dataset: Dataset) -> Run | None:
                 choices.index(recipe.backbone or ""),
                 format_func=lambda key: BACKBONES[key].title if key else "Its own, untrained",
             )
+    pipeline = pipeline_choice()
     with_pending = st.checkbox(
         "Learn from unreviewed masks too",
         help="By default, only accepted and imported masks teach the network.",
@@ -51,6 +53,9 @@ def segmenter_form(dataset: Dataset) -> Run | None:
     )
     if st.button("Start training", type="primary"):
         return launch(
-            workspace, dataset, recipe_for(name, backbone, epochs, width, side), with_pending
+            workspace,
+            dataset,
+            recipe_for(name, backbone, epochs, width, side, pipeline),
+            with_pending,
         )
     return None

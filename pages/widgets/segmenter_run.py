@@ -4,36 +4,39 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.imaging.overlays import BLUE, WHITE
-from core.workflows.models import segmenter_in_use, segmenter_title
-from core.workflows.segmenter_training import SAMPLES, model_name
+from core.workflows.models import in_use, model_title
+from core.workflows.segmenter_training import SAMPLES
 from core.workspace.runs import Run
 
-from .context import open_workspace
-from .pictures import legend
+from . import shelf
+from .context import open_workspace, owners_workspace, visitor
+from .pictures import chart, legend
 from .text import plain, research_notice
 
 
-def learning_curves(run: Run) -> None:
-    if not (steps := open_workspace().runs.steps(run.id)):
+def epoch_charts(run: Run, titles: dict[str, str]) -> None:
+    if not (steps := shelf.steps(run)):
         return
-    curves = {"loss": "Training loss", "jaccard": "Validation Jaccard"}
-    for column, (key, title) in zip(st.columns(2), curves.items(), strict=True):
+    for column, (key, title) in zip(st.columns(2), titles.items(), strict=True):
         x, y = [step["epoch"] for step in steps], [step[key] for step in steps]
         figure = go.Figure(go.Scatter(x=x, y=y, mode="lines+markers", connectgaps=True))
-        figure.update_layout(height=220, margin={"t": 30, "b": 0}, title=title, xaxis_title="Epoch")
-        figure.update_xaxes(dtick=1 + len(steps) // 12)
-        column.plotly_chart(figure, key=f"curve_{key}", config={"displayModeBar": False})
+        with column:
+            chart(figure.update_xaxes(dtick=1 + x[-1] // 12), title, "Epoch", title, 240)
+
+
+def learning_curves(run: Run) -> None:
+    epoch_charts(run, {"loss": "Training loss", "jaccard": "Validation Jaccard"})
 
 
 def _verdict(run: Run) -> None:
-    workspace, name = open_workspace(), model_name(run)
+    workspace, name = open_workspace(), shelf.model_name(run)
     comparison = run.facts["result"]["comparison"]
     if comparison:
         low, high = comparison["change_interval"]
         with st.container(horizontal=True):
             change = comparison["jaccard"] - comparison["previous_jaccard"]
             st.metric("This model's Jaccard", f"{comparison['jaccard']:.3f}", f"{change:+.3f}")
-            previous = plain(segmenter_title(run.settings["previous"]))
+            previous = plain(model_title(run.settings["previous"]))
             st.metric(previous, f"{comparison['previous_jaccard']:.3f}")
             st.metric("Held-out masks", comparison["n"], help="Edited or imported by a person.")
         if comparison["n"] < 10:
@@ -46,8 +49,10 @@ def _verdict(run: Run) -> None:
             "No held-out image has a mask that a person edited or imported, so the two models "
             "cannot be compared fairly. Correct more masks, then score both on the Evaluate page."
         )
+    if name is None or visitor():
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if segmenter_in_use(workspace) == name:
+        if in_use(workspace, "segmenter") == name:
             st.markdown(":green-badge[In use] This model makes the U-Net masks.")
             use: tuple[str, str | None] = "Go back to the shipped U-Net", None
         else:
@@ -63,7 +68,7 @@ def segmenter_run(run: Run) -> None:
         counts = ", ".join(f"{count:,} {source}" for source, count in sources.items())
         st.caption(f"Masks for training and validation: {counts}.")
     learning_curves(run)
-    if (samples := open_workspace().runs.folder(run.id) / SAMPLES).exists():
+    if (samples := owners_workspace().runs.folder(run.id) / SAMPLES).exists():
         st.image(samples.read_bytes(), alt="The latest epoch's predictions")
         legend({"Latest epoch": BLUE, "Its mask": WHITE})
         research_notice()

@@ -1,5 +1,7 @@
 """The chosen dataset and image, which follow the user from page to page and live in the URL."""
 
+from typing import NoReturn
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -7,7 +9,7 @@ from core.errors import UserError
 from core.workspace.datasets import Dataset
 from core.workspace.images import ImageRecord
 
-from .context import open_workspace
+from .context import open_workspace, visitor
 from .text import empty_state
 
 NEARBY = 250
@@ -58,11 +60,17 @@ def chosen_image(dataset: Dataset) -> ImageRecord | None:
     return next(iter(images.of(dataset.id, limit=1)), None)
 
 
+def no_images(message: str) -> NoReturn:
+    if visitor():
+        empty_state(message, "examine", "Add one on the Examine page")
+    empty_state(message, "library", "Add images in the Library")
+
+
 def dataset_picker(place: DeltaGenerator | None = None) -> Dataset:
     """In an empty workspace, shows the way to the Library and ends the page."""
     dataset = chosen_dataset()
     if dataset is None:
-        empty_state("There are no images yet.", "library", "Add images in the Library")
+        no_images("There are no images yet.")
     names = {other.id: other.title for other in open_workspace().datasets.all()}
     st.session_state.dataset_picker = dataset.id
     (place or st).selectbox(
@@ -80,7 +88,7 @@ def image_picker(dataset: Dataset, place: DeltaGenerator | None = None) -> Image
     images = open_workspace().images
     image = chosen_image(dataset)
     if image is None:
-        empty_state("This dataset has no images.", "library", "Add images in the Library")
+        no_images("This dataset has no images.")
     start = max(0, images.position(image) - NEARBY)
     nearby = {other.id: other for other in images.of(dataset.id, start, 2 * NEARBY + 1)}
     order = list(nearby.values())

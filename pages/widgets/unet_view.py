@@ -1,13 +1,12 @@
 """The U-Net's mask for one image, beside HMB-MAS's."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from core.evaluation.mask_scores import jaccard
 from core.imaging.arrays import size_of
 from core.imaging.overlays import BLUE, GREEN, WHITE, heat_map, outline
 from core.segmentation import hmb_mas
-from core.workflows.models import load_segmenter, segmenter_in_use, segmenter_title
+from core.workflows.models import in_use, load_segmenter, model_title
 from core.workflows.segmenting import NO_LESION, model_proposal
 from core.workflows.stepping import live_reference, scored_mask
 from core.workspace.images import ImageRecord
@@ -21,14 +20,13 @@ from .text import plain
 VIEWS = ("Outlines", "Uncertainty", "Image")
 
 
-def unet_view(image: ImageRecord, with_rules: bool) -> DeltaGenerator:
-    """Returns the column of controls, for a page that has more to say there."""
+def unet_view(image: ImageRecord) -> None:
     workspace = open_workspace()
-    model = segmenter_in_use(workspace)
+    model = in_use(workspace, "segmenter")
     pixels, reference = workspace.images.pixels(image), live_reference(workspace, image)
     with st.spinner("Loading the U-Net"):
         prediction = load_segmenter(workspace, model)(pixels)
-    rules = hmb_mas.segment(pixels, current_settings()) if with_rules else None
+    rules = hmb_mas.segment(pixels, current_settings())
 
     shown, controls = st.columns([7, 5], gap="medium")
     with controls:
@@ -43,13 +41,13 @@ def unet_view(image: ImageRecord, with_rules: bool) -> DeltaGenerator:
                     "Confidence",
                     f"{prediction.confidence:.2f}",
                     help="The Jaccard overlap with an expert's outline that this mask can expect. "
-                    f"From: {plain(segmenter_title(model))}.",
+                    f"From: {plain(model_title(model))}.",
                 )
             if reference is not None:
                 overlap_metrics(prediction.mask(size_of(reference)), reference)
-        if rules and rules.failure:
+        if rules.failure:
             st.caption(f"{current_settings().name} skips this image. {rules.failure}")
-        elif rules and reference is not None:
+        elif reference is not None:
             score = jaccard(scored_mask(rules, reference), reference)
             st.caption(f"{current_settings().name} has a Jaccard of {score:.3f} here.")
         with st.container(horizontal=True, gap="xsmall"):
@@ -63,7 +61,7 @@ def unet_view(image: ImageRecord, with_rules: bool) -> DeltaGenerator:
         elif view == "Outlines":
             outlines = [
                 ("Reference", WHITE, reference),
-                ("HMB-MAS", GREEN, rules.region if rules else None),
+                ("HMB-MAS", GREEN, rules.region),
                 ("U-Net", BLUE, prediction.mask(size_of(drawn))),
             ]
             for name, colour, mask in outlines:
@@ -72,4 +70,3 @@ def unet_view(image: ImageRecord, with_rules: bool) -> DeltaGenerator:
         picture(drawn, f"The lesion: {view}")
         if lines:
             legend(dict(reversed(lines.items())))
-    return controls

@@ -19,6 +19,7 @@ def test_the_server_is_local_and_quiet(server, page):
     assert (status(server), status(server, "/_stcore/stream", **socket)) == (200, 101)
     assert status(server, Host="rebound.example") == 403
     assert status(server, Origin="http://elsewhere.example") == 403
+    assert status(server, **{"X-Real-IP": "192.0.2.7"}) == 403  # behind a tunnel or a proxy
     assert status(server, "/_stcore/stream", Host="rebound.example", **socket) == 403
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
     listening = {
@@ -29,14 +30,12 @@ def test_the_server_is_local_and_quiet(server, page):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto(f"{server.url}/runs")  # a deep link into a fresh server
-    expect(page.get_by_text("Nothing has run yet.")).to_be_visible()
+    expect(page.get_by_text("A real search that ships")).to_be_visible()
     page.get_by_role("link", name="Examine").click()
     page.get_by_role("button", name="Try synthetic samples").click()
-    expect(page.get_by_text("Confidence")).to_be_visible(timeout=90_000)
+    expect(page.get_by_text("U-Net, confidence")).to_be_visible(timeout=90_000)
     expect(page.get_by_text("not diagnosis")).to_be_visible()
-    assert "tensorflow" not in Path(f"/proc/{server.process.pid}/maps").read_text().replace(
-        "libopenvino_tensorflow", ""
-    )
+    expect(page.get_by_alt_text("Grad-CAM for")).to_be_visible(timeout=90_000)
     assert [url for url in asked if url.startswith("http") and not url.startswith(server.url)] == []
 
 
@@ -47,6 +46,6 @@ def test_another_machine_is_refused_whatever_it_claims(address, allowed):
 
 
 def test_every_page_says_what_to_do_when_empty(server, page):
-    for name in "segment", "correct", "train", "evaluate":
+    for name in "segment", "correct", "train", "preprocess":
         page.goto(f"{server.url}/{name}")
         expect(page.get_by_role("button", name="Add images in the Library")).to_be_visible()

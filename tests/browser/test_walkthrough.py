@@ -8,6 +8,7 @@ import PIL.Image
 from playwright.sync_api import expect
 
 from core.datasets.sheets import read_table
+from core.workflows.search_request import Request
 from tests.browser.editor import EditorPage
 
 SLOW = 240_000
@@ -92,7 +93,10 @@ def search(page, server, workspace):
     page.goto(f"{server.url}/runs")
     expect(page.get_by_text("Finished", exact=True)).to_be_visible(timeout=SLOW)
     run = workspace.runs.all()[0]
-    assert (run.settings["optimizer"], len(workspace.runs.steps(run.id))) == ("hho", 12)
+    assert (run.settings["optimizer"], len(workspace.runs.steps(run.id))) == (
+        Request.of().optimizer,
+        12,
+    )
     return page, run.facts["result"]["test"]
 
 
@@ -120,6 +124,6 @@ def test_from_a_zip_to_a_heat_map(page, server, workspace, real_data, tmp_path):
     expect(page.get_by_test_id("stMetricValue").first).to_have_text(str(test["n"]))
     expect(page.get_by_text(f"{40 - test['n']} excluded")).to_be_visible()
     expect(page.locator(".bars .point")).to_have_count(4)
-    page.get_by_text("Grad-CAM", exact=True).click()
+    page.get_by_text("Heat maps", exact=True).click()
     expect(page.get_by_alt_text("Grad-CAM for").first).to_be_visible(timeout=SLOW)
     expect(page.get_by_text("not diagnosis")).to_be_visible()

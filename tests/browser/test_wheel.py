@@ -41,7 +41,7 @@ def test_an_installed_wheel_works_from_any_folder(tmp_path, workspace, page, mon
 
     with Server(workspace.folder, command, elsewhere) as server:
         page.goto(server.url)
-        keep = page.get_by_role("button", name="Keep as its mask")
+        keep = page.get_by_role("button", name="Correct the mask")
         expect(keep).to_have_css("background-color", "rgb(11, 110, 130)")
         assert (
             str(site / "lesionlab" / "app.py")

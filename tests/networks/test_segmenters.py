@@ -63,7 +63,17 @@ def discs(count, rng):
     return np.float32(np.where(masks, 70, 200) + rng.normal(0, 5, (count, SIDE, SIDE, 3))), masks
 
 
-@pytest.mark.parametrize("name", [name for name, recipe in RECIPES.items() if recipe.family])
+ALWAYS = "compact-unet", "unet-gelu", "unet++", "attention-unet-vgg19", "vnet", "swin-unet"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[] if name in ALWAYS else pytest.mark.full)
+        for name, recipe in RECIPES.items()
+        if recipe.family
+    ],
+)
 def test_it_learns_and_survives_saving(name, tmp_path, other_process):
     keras.utils.set_random_seed(0)
     recipe, rng = RECIPES[name], np.random.default_rng(0)

@@ -1,14 +1,12 @@
 import os
 import signal
-import time
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from core.progress import silent
 from core.runs.supervisor import supervising, wait_for
 from core.workflows import proposing
+from tests.runs.watching import eventually, workers
 
 IMAGES = 60
 
@@ -16,22 +14,6 @@ IMAGES = 60
 @pytest.fixture
 def dataset(add_synthetic):
     return add_synthetic(IMAGES, masks=False, size=(64, 48))
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def workers(workspace):
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if f"core.runs.worker\0{workspace.folder}\0" in (process / "cmdline").read_text():
-                found.append(int(process.name))
-    return found
 
 
 def under_way(workspace):
@@ -52,6 +34,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(workspace, dataset, lesionl
     command = lesionlab.start("propose", dataset.name)
     under_way(workspace)
     (worker,) = workers(workspace)
+    assert os.getpriority(os.PRIO_PROCESS, worker) > os.getpriority(os.PRIO_PROCESS, 0)
     os.kill(worker, signal.SIGSTOP)  # so that it cannot finish first
     if how == "ctrl-c":
         command.send_signal(signal.SIGINT)

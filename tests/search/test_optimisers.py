@@ -11,7 +11,7 @@ from core.search import falcon_finch, grey_wolves, harris_hawks, sparrows
 from core.search.optimisers import OPTIMISERS
 from core.search.sampler import population_for
 from core.search.space import Space
-from core.search.study import run_study
+from core.search.study import Result, importances, run_study
 from core.search.swarm import Swarm
 
 OPTIMUM = np.array([0.2, 0.7, 0.4, 0.9, 0.6])
@@ -28,14 +28,20 @@ def closeness(settings):
     return -float(bowl([settings[name] for name in "abcde"]))
 
 
-def study(optimiser, budget, seed=0, score=closeness, space=BOX, finished=()):
+def as_result(value):
+    return value if isinstance(value, Result) else Result(value)
+
+
+def study(optimiser, budget, seed=0, score=closeness, space=BOX, finished=(), width=1):
     trials = []
 
-    def train(settings):
-        trials.append((settings, score(settings)))
-        return trials[-1][1]
+    def train(batch):
+        assert 1 <= len(batch) <= width
+        trials.extend((settings, score(settings)) for settings in batch)
+        return [as_result(value) for _, value in trials[-len(batch) :]]
 
-    run_study(space, optimiser, budget, seed, train, finished)
+    done = [(settings, as_result(value)) for settings, value in finished]
+    run_study(space, optimiser, budget, seed, train, done, width)
     return trials
 
 
@@ -67,12 +73,35 @@ def test_the_seed_alone_decides_the_run(optimiser):
 
 
 @every_optimiser
-def test_a_resumed_study_proposes_what_an_unbroken_one_would(optimiser):
-    def sometimes_fails(settings):
-        return None if settings["a"] > 0.7 else closeness(settings)
+@pytest.mark.parametrize("width", [1, 3])
+def test_a_resumed_study_proposes_what_an_unbroken_one_would(optimiser, width):
+    def mixed(settings):
+        return None if settings["a"] > 0.7 else Result(closeness(settings), settings["b"] < 0.3)
 
-    unbroken = study(optimiser, 40, score=sometimes_fails)
-    assert study(optimiser, 40, score=sometimes_fails, finished=unbroken[:17]) == unbroken[17:]
+    unbroken = study(optimiser, 40, score=mixed, width=width)
+    assert len(unbroken) == 40
+    assert study(optimiser, 40, score=mixed, finished=unbroken[:17], width=width) == unbroken[17:]
+
+
+@every_optimiser
+def test_a_pruned_trial_draws_no_more_than_the_worst_finished_one(optimiser):
+    def proposals(pruned_score):
+        def score(settings):
+            return Result(pruned_score, True) if settings["a"] > 0.6 else closeness(settings)
+
+        return [settings for settings, _ in study(optimiser, 25, score=score)]
+
+    assert proposals(100) == proposals(-100)
+
+
+def test_a_space_with_everything_fixed_is_trained_once():
+    assert study("hho", 5, score=lambda s: 1, space=Space({}, fixed={"a": 2})) == [({"a": 2}, 1)]
+
+
+def test_the_setting_that_decides_the_score_is_the_most_important():
+    shares = importances(BOX, study("random", 60, score=lambda settings: settings["c"]))
+    assert max(shares, key=shares.get) == "c"
+    assert importances(BOX, study("random", 9, score=lambda settings: 1)) == {}
 
 
 @every_optimiser

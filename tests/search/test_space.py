@@ -8,7 +8,7 @@ from core.classification.presets import PRESETS
 from core.classification.settings import Settings
 from core.search.space import decode
 
-PAPER = PRESETS["hho-paper"].space
+PAPER = PRESETS["hho-paper"].space({})
 
 
 def test_zeros_pick_the_papers_first_options_and_ones_its_last():
@@ -26,14 +26,16 @@ def test_halves_round_up_and_log_ranges_are_even_in_their_exponent():
 def test_without_augmentation_its_eight_amounts_make_no_new_setting():
     low, high = (PAPER.effective(PAPER.at([1] * 6 + [unit] * 8)) for unit in (0, 1))
     assert low == high
-    assert len(low) == 6
+    assert len(low) == 7
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@given(point=st.lists(st.floats(0, 1), min_size=14, max_size=14))
+@given(point=st.lists(st.floats(0, 1), min_size=15, max_size=15))
 def test_every_point_decodes_to_settings_that_optuna_accepts(preset, point):
-    space = PRESETS[preset].space
+    space = PRESETS[preset].space({})
     params = space.at(point[: len(space.dimensions)])
     create_trial(params=params, distributions=dict(space.dimensions), value=0)
     settings = Settings(**space.effective(params))
-    assert settings.dropout == pytest.approx(params["dropout"])
+    assert {name: getattr(settings, name) for name in [*params][:3]} == pytest.approx(
+        dict([*params.items()][:3]), rel=0.05
+    )

@@ -38,8 +38,8 @@ def test_a_double_click_queues_one_run(workspace):
 
 def test_a_run_keeps_only_its_latest_model(workspace):
     run = workspace.runs.submit("segmenter", "title", workspace.datasets.ensure("a").id, {})
-    workspace.models.save("m", "segmenter", b"first", run.id)
+    workspace.models.save(run.id, "segmenter", b"first")
     first = workspace.models.all()[0].path
-    workspace.models.save("m", "segmenter", b"second", run.id)
+    workspace.models.save(run.id, "segmenter", b"second")
     assert [model.path.read_bytes() for model in workspace.models.all()] == [b"second"]
     assert not first.exists()

@@ -1,0 +1,94 @@
+"""The shipped classifier on images that it never saw: accuracy, steadiness, and what it flags."""
+
+import csv
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+import skimage.data
+
+from core.classification.classifier import Classifier
+from core.evaluation.predictions import Predictions
+from core.evaluation.tables import with_interval
+from core.imaging import spoiling
+from core.imaging.arrays import Image, fit_within, resize, size_of
+from core.imaging.reading import read_image
+from core.networks.model_file import SUFFIX, ModelFile
+from core.paths import ASSETS
+
+from .common import DATA, isic2017, print_table
+from .ham10000 import CROPS, FRAMES, photos
+
+MALIGNANT = [True, False, True, True, False, False, False]
+CHANGES: dict[str, Callable[[Image], Image]] = {
+    "Mirrored": lambda image: image[:, ::-1],
+    "JPEG at quality 70": lambda image: spoiling.jpeg(image, 0.31, np.random.default_rng()),
+    "Shrunk to 200 px": lambda image: resize(image, fit_within(size_of(image), 200)),
+    "Enlarged twice": lambda image: cv2.resize(image, None, None, 2, 2, cv2.INTER_CUBIC),
+}
+
+
+def read(paths: list[Path]) -> Iterator[Image]:
+    return (read_image(path, 512)[0] for path in paths)
+
+
+def strangers(rng: np.random.Generator) -> Iterator[Image]:
+    """Photographs, documents and textures that come with scikit-image, and blank frames."""
+    names = "astronaut brick camera chelsea coffee coins grass gravel hubble_deep_field "
+    for name in (names + "immunohistochemistry moon page retina rocket text clock").split():
+        photo = getattr(skimage.data, name)()
+        photo = photo if photo.ndim == 3 else np.dstack([photo] * 3)
+        yield photo
+        height, width = (side * 2 // 3 for side in photo.shape[:2])
+        for top, left in rng.integers(0, (height // 2, width // 2), (4, 2)):
+            yield np.ascontiguousarray(photo[top : top + height, left : left + width])
+    for colour in [(0, 0, 0), (255, 255, 255), (128, 128, 128), *rng.integers(256, size=(7, 3))]:
+        yield np.full((300, 400, 3), colour, np.uint8)
+
+
+def main() -> None:
+    classifier = Classifier(ModelFile.read(ASSETS / "models" / f"classifier{SUFFIX}"))
+    sets = {
+        title: {one.path: one.label for one in photos(folder) if one.part == "test"}
+        for title, folder in (("HAM10000, 200×150", FRAMES), ("HAM10000, 224 px crops", CROPS))
+    }
+    with (DATA / "isic2017" / "ISIC-2017_Test_v2_Part3_GroundTruth.csv").open() as sheet:
+        rows = list(csv.reader(sheet))[1:]
+    labels = {name: "MEL" if float(a) else "BKL" if float(b) else "NV" for name, a, b in rows}
+    sets["ISIC 2017 test"] = {path: labels[path.stem] for path in isic2017("test")}
+    table = []
+    for title, labelled in sets.items():
+        verdicts = classifier(read(list(labelled)))
+        truth = np.array([classifier.classes.index(label) for label in labelled.values()])
+        summary = Predictions(
+            classifier.classes, truth, verdicts.probabilities, MALIGNANT
+        ).summary()
+        scores = [with_interval(summary, name) for name in ("balanced_accuracy", "accuracy")]
+        flagged = f"{verdicts.unfamiliar.mean():.1%}"
+        table.append([title, len(truth), *scores, summary["calibration_error"], flagged])
+        print(title, {row["class"]: row["sensitivity"] for row in summary["per_class"]})
+    print_table(["Images", "n", "Balanced accuracy", "Accuracy", "ECE", "Flagged"], table)
+
+    large = sorted((DATA / "archive-export").glob("*.jpg")) + sorted(
+        (DATA / "originals").glob("*.jpg")
+    )
+    table = []
+    for title, paths in ("Crops", [*sets["HAM10000, 224 px crops"]][::6]), ("Full size", large):
+        images = list(read(paths))
+        first = classifier(images)
+        kept = [
+            np.mean(
+                classifier(map(change, images)).probabilities.argmax(1)
+                == first.probabilities.argmax(1)
+            )
+            for change in CHANGES.values()
+        ]
+        table.append([title, len(images), *kept, f"{first.unfamiliar.mean():.1%}"])
+    print_table(["Top class kept", "n", *CHANGES, "Flagged"], table)
+    flagged = classifier(strangers(np.random.default_rng(1))).unfamiliar
+    print(f"Flagged {flagged.sum()} of {len(flagged)} pictures that are not dermoscopy.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""What a classifier's training by recipe is asked to do, and queueing it."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+from ..classification.preparation import Preparation
+from ..classification.recipes import ClassifierRecipe, classifier_recipe
+from ..errors import UserError
+from ..segmentation.recipes import SIDES, recipe_for
+from ..workspace import Workspace
+from ..workspace.datasets import Dataset
+from ..workspace.runs import Run
+from . import segmenter_training
+from .labelled import labelled_parts
+from .run_words import command_line
+
+NO_MASKS = (
+    "No DenseUNet was trained: the dataset has no imported or accepted masks. Propose and accept "
+    "some, then train the denseunet recipe."
+)
+LEAST_FOR_SWEEPS = 60
+
+
+@dataclass(frozen=True)
+class RecipeRequest:
+    """Named as the command's options are. None keeps the recipe's own."""
+
+    recipe: str
+    backbone: str | None = None
+    epochs: int | None = None
+    size: int | None = None
+    seed: int = 0
+    pipeline: str | None = None
+    lesion_crop: bool = False
+    trials: int | None = None
+    sweeps: bool = False
+
+    def resolved(self) -> tuple[ClassifierRecipe, Preparation]:
+        recipe = classifier_recipe(self.recipe, self.backbone, self.epochs, self.size)
+        if self.sweeps and self.recipe != "falcon-finch":
+            raise UserError("Only the falcon-finch recipe has sweeps.")
+        if self.trials and self.recipe != "dsc-edlmgwo":
+            raise UserError("Only the dsc-edlmgwo recipe has trials. Others take --epochs.")
+        return recipe, Preparation(self.pipeline or recipe.pipeline, self.lesion_crop)
+
+    def command(self, dataset: str) -> str:
+        return command_line("train", dataset, asdict(self))
+
+
+def launch(workspace: Workspace, dataset: Dataset, request: RecipeRequest) -> list[Run]:
+    """The classifier's run; and for MSCDNet its DenseUNet's, if there are masks to learn from."""
+    recipe, _ = request.resolved()
+    split = labelled_parts(workspace, dataset)
+    if request.sweeps and len(split.train + split.val) < LEAST_FOR_SWEEPS:
+        raise UserError(f"The sweeps need {LEAST_FOR_SWEEPS} training and validation images.")
+    title = f"{recipe.title} on {dataset.title}"
+    runs = [workspace.runs.submit("classifier", title, dataset.id, asdict(request))]
+    if request.recipe == "mscdnet":
+        side = min(SIDES, key=lambda side: abs(side - recipe.setup.side))
+        dense = recipe_for("denseunet", epochs=request.epochs, side=side)
+        with suppress(UserError):  # it has no masks
+            runs.append(segmenter_training.launch(workspace, dataset, dense, seed=request.seed))
+    return runs

@@ -1,0 +1,19 @@
+import time
+from contextlib import suppress
+from pathlib import Path
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def workers(workspace):
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if f"core.runs.worker\0{workspace.folder}\0" in (process / "cmdline").read_text():
+                found.append(int(process.name))
+    return found
