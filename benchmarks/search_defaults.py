@@ -1,7 +1,6 @@
 """Chooses the search's defaults on validation images alone: backbone, input size and optimiser."""
 
 import tempfile
-import time
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -20,7 +19,7 @@ from core.workspace import Workspace
 from . import samples
 from .common import print_table
 
-BACKBONES, SIDES, SEEDS = ("mobilenetv2", "convnext-pico"), (112, 160), range(3)
+BACKBONES, SIDES, SEEDS = ("mobilenetv2", "mobilenetv3-large", "convnext-pico"), (112, 160), range(3)
 
 
 def scores(trainer: Trainer, optimiser: str, budget: int, seed: int) -> list[float]:
@@ -51,11 +50,10 @@ def main(folder: Path) -> None:
     rows, kept = [], {}
     for backbone in BACKBONES:
         for side in SIDES:
-            start = time.monotonic()
             kept[backbone, side] = [trainer_for(name, backbone, side) for name in ("two", "seven")]
             means = [mean(scores(trainer, "random", 4, 0)) for trainer in kept[backbone, side]]
-            rows.append([backbone, side, *means, round(time.monotonic() - start)])
-    print_table(["Backbone", "Size", "Two classes", "Seven", "Seconds"], rows)
+            rows.append([backbone, side, *means])
+    print_table(["Backbone", "Size", "Two classes", "Seven"], rows)
     seven, rows = kept[DEFAULT_BACKBONE, PRESETS["quick"].setup.side][1], []
     for optimiser in OPTIMISERS:
         bests = [max(scores(seven, optimiser, 12, seed)) for seed in SEEDS]

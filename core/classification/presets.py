@@ -114,7 +114,7 @@ PRESETS = {
         "tpe",
         Setup(160, "standardised", balance="sampling", least_steps=8),
         {
-            "learning_rate": "0.0002..0.003",
+            "learning_rate": "0.00005..0.001",
             "weight_decay": "0.01..0.5",
             "feature_dropout": "0..0.5",
             "learn_ratio": "50",

@@ -1,12 +1,14 @@
 """A search's trials across a Ray cluster. Code, images and weights all travel through Ray."""
 
 import os
+import socket
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from ..classification.training import Task, Trainer
 from ..classification.trials import OUT_OF_MEMORY, Finished, Order, run_trial
@@ -39,8 +41,11 @@ def _connect(address: str) -> Any:
         raise UserError("--ray needs Ray. Install LesionLab with its `cluster` extra.") from error
     settings = {"py_modules": [str(ROOT / "core")], "env_vars": {"TF_ENABLE_ONEDNN_OPTS": "1"}}
     try:
+        if (where := urlsplit(f"//{address.rpartition('//')[2]}")).port:
+            # Ray itself would keep trying for a quarter of an hour.
+            socket.create_connection((where.hostname, where.port), timeout=10).close()
         ray.init(address, runtime_env=settings, log_to_driver=False)
-    except (ConnectionError, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise UserError(f"Could not reach the Ray cluster at {address}: {error}") from error
     return ray
 

@@ -135,7 +135,7 @@ training.gpu_has_bfloat16 = lambda: True
 train, val = tinted_examples([0, 1] * 8, 0), tinted_examples([0, 1] * 3, 100)
 task = training.Task("mobilenetv2", Setup(64, "standardised"), CLASSES, train, val, 0)
 trainer = training.Trainer(task, pathlib.Path(sys.argv[1]))
-for rate in 1e-9, 3e-3:
+for rate in 1e-9, 2e-4:
     settings = dict(epochs=5, batch_size=8, learn_ratio=8, hidden_units=0, learning_rate=rate,
                     weight_decay=0.1, feature_dropout=0.2)
     trial, model = run_trial(trainer, Order(1, settings, 0, "accuracy", [], None))

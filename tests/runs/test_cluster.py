@@ -1,8 +1,11 @@
 import json
+import socket
 
 import psutil
 import pytest
 
+from core.errors import UserError
+from core.runs.cluster import _connect
 from tests.colour_classifier import add_tinted
 from tests.runs.watching import eventually
 
@@ -10,6 +13,7 @@ from tests.runs.watching import eventually
 @pytest.fixture
 def cluster(monkeypatch, tmp_path):
     """Two nodes that can reach neither the model hub nor this machine's copy of the weights."""
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps Ray on loopback
     from ray.cluster_utils import Cluster
 
     settings = {
@@ -46,3 +50,10 @@ def test_a_search_runs_on_two_nodes_and_outlives_one(cluster, workspace, lesionl
     trials = workspace.runs.steps(1)
     assert [trial["trial"] for trial in trials if "score" in trial] == list(range(1, 9))
     assert json.loads(output)["test"]["accuracy"] > 0.7
+
+
+def test_an_address_with_no_cluster_is_refused(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(UserError, match="Could not reach the Ray cluster"):
+            _connect("{}:{}".format(*closed.getsockname()))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + 100
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
