@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import mean, stdev
 
 from core.classification.preparation import Preparation
-from core.classification.presets import DEFAULT_BACKBONE, PRESETS
+from core.classification.presets import PRESETS
 from core.classification.training import Task, Trainer
 from core.classification.trials import Order, result_of, run_trial
 from core.datasets.importing import import_path
@@ -19,7 +19,11 @@ from core.workspace import Workspace
 from . import samples
 from .common import print_table
 
-BACKBONES, SIDES, SEEDS = ("mobilenetv2", "mobilenetv3-large", "convnext-pico"), (112, 160), range(3)
+BACKBONES, SIDES, SEEDS = (
+    ("mobilenetv2", "mobilenetv3-large", "convnext-pico"),
+    (112, 160),
+    range(3),
+)
 
 
 def scores(trainer: Trainer, optimiser: str, budget: int, seed: int) -> list[float]:
@@ -54,7 +58,7 @@ def main(folder: Path) -> None:
             means = [mean(scores(trainer, "random", 4, 0)) for trainer in kept[backbone, side]]
             rows.append([backbone, side, *means])
     print_table(["Backbone", "Size", "Two classes", "Seven"], rows)
-    seven, rows = kept[DEFAULT_BACKBONE, PRESETS["quick"].setup.side][1], []
+    seven, rows = kept["mobilenetv2", 160][1], []
     for optimiser in OPTIMISERS:
         bests = [max(scores(seven, optimiser, 12, seed)) for seed in SEEDS]
         rows.append([optimiser, mean(bests), stdev(bests)])

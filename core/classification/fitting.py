@@ -8,6 +8,7 @@ import keras
 import numpy as np
 
 from ..imaging.arrays import Array
+from ..networks.device import on_gpu
 from ..networks.training import warm_cosine
 from .network import Candidate
 from .settings import LOSSES, WEIGHT_OPTIMISERS, Settings
@@ -27,6 +28,15 @@ def _loss(name: str, smoothing: float) -> Callable[[Any, Any], Any]:
     return lambda truth, logits: on_probabilities(truth, keras.ops.softmax(logits))
 
 
+def _fuse(optimiser: Any, vector: Any) -> None:
+    """Compiles the update alone into one pass. XLA would make a CPU's convolutions far slower."""
+    import tensorflow as tf
+
+    update = optimiser.update_step
+    fused = tf.function(lambda slope, rate: update(slope, vector.value, rate), jit_compile=True)
+    optimiser.update_step = lambda slope, _, rate: fused(slope, tf.convert_to_tensor(rate))
+
+
 class Fitter:
     def __init__(
         self, candidate: Candidate, settings: Settings, smoothing: float, log_priors: Array
@@ -41,6 +51,8 @@ class Fitter:
             optimiser.weight_decay = optimiser.add_variable((), name="weight_decay")
         self.tail.compile(optimiser, _loss(settings.loss, smoothing))
         optimiser.build(self.tail.trainable_variables)
+        if keras.backend.backend() == "tensorflow" and not on_gpu():
+            _fuse(optimiser, self.tail.vector)
         # Each starts filled with one number.
         self._fresh = [variable.numpy().flat[0] for variable in optimiser.variables]
 

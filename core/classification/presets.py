@@ -88,14 +88,14 @@ _SPARROW_ORDER = (
 )
 
 DEFAULT_PRESET = "quick"
-DEFAULT_BACKBONE = "mobilenetv2"
+DEFAULT_BACKBONE = "convnext-pico"
 PRESETS = {
     "quick": Preset(
         "Quick",
         "Runs the backbone once and searches for the best head on it.",
         12,
-        "tpe",
-        Setup(160, "three depths", views=4, least_steps=4, label_smoothing=0.05),
+        "random",
+        Setup(112, "three depths", views=4, least_steps=4, label_smoothing=0.05),
         {
             "learning_rate": "0.001..0.02",
             "weight_decay": "0.01..1",

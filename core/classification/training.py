@@ -13,6 +13,7 @@ import numpy as np
 from ..evaluation.class_scores import ClassScores
 from ..imaging.arrays import Array
 from ..imaging.augmentation import oriented, recopied
+from ..memory import release_memory
 from ..networks.backbones import BACKBONES, Network, Tensor, pretrained
 from ..networks.device import gpu_has_bfloat16
 from ..networks.model_file import ModelFile
@@ -67,6 +68,8 @@ class Trainer:
         shape = learning, settings.hidden_units
         key = shape, settings.loss, settings.weight_optimiser, bool(settings.weight_decay)
         if self._fitter is None or self._fitter[0] != key:
+            self._fitter = None
+            release_memory()  # the last graph's
             classes = len(self.task.classes)
             candidate = self.trunk.candidate(learning, settings.hidden_units, classes)
             priors: Array = np.ones(classes)

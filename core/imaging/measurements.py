@@ -145,7 +145,7 @@ def annotated(image: Image, mask: Mask, found: Measurements | None, size: Size) 
     if found is None:
         return drawn
     for ends, colour in (found.axes[0], AXES), (found.axes[1], AXES), (found.widest, WHITE):
-        cased_line(drawn, [(ends * size[0]).round().astype(np.int32)], colour, 0.5)
+        cased_line(drawn, [(ends * size[0]).round().astype(np.int32)], colour, 0.75)
     radius = max(3, max(size) // 90)
     for name, spot in found.colour_spots.items():
         centre = (spot * size[0]).round().astype(int).tolist()

@@ -33,6 +33,8 @@ def _exit_with_supervisor(workspace: Workspace, run_id: int) -> None:
 
 
 def _carry_out(workspace: Workspace, run: Run) -> None:
+    if run.kind in ("search", "classifier"):  # their operations each fill the cores already
+        os.environ.setdefault("TF_NUM_INTEROP_THREADS", "1")
     job = import_module(f"..workflows.{JOBS[run.kind]}", __package__)
     if address := run.settings.get("ray"):
         from .cluster import Cluster

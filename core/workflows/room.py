@@ -63,6 +63,12 @@ class Room:
     def __len__(self) -> int:
         return len(self._visitors)
 
+    @property
+    def quiet_seconds(self) -> float:
+        """Since any visitor did anything. 0 if there is none."""
+        now = time.monotonic()
+        return now - max((one.last_seen for one in [*self._visitors.values()]), default=now)
+
     def known(self, key: str) -> Visitor | None:
         return self._visitors.get(key)
 

@@ -80,7 +80,7 @@ def _explained(
     pixels = workspace.images.pixels(image)
     with st.spinner("Drawing the heat map"):
         heat = _heat(classifier, image.id, target, look.method, look.layer)
-    lesion, drawn = lesion_mask(workspace, image, pixels), at_side(pixels, 400)
+    lesion, drawn = lesion_mask(workspace, image, pixels), at_side(pixels, 520)
     if heat is None:
         picture(
             drawn,

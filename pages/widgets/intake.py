@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.datasets.importing import import_uploads
 from core.datasets.samples import NAME, add_samples, sample_files
@@ -42,16 +43,19 @@ def _stored(files: Sequence[tuple[str, bytes]]) -> ImageRecord | None:
 
 
 def _receive(key: str) -> None:
-    given = st.session_state[key]
-    if files := [
-        (f.name, f.getvalue()) for f in (given if isinstance(given, list) else [given]) if f
-    ]:
-        if key.startswith("camera"):
-            files = [(f"camera {datetime.now():%Y-%m-%d %H.%M.%S}.jpg", files[0][1])]
-            st.session_state.use_camera = False
-        st.session_state.examined += 1  # a new key empties the widget
-        if image := _stored(files):
-            choose_image(image)
+    given, session = st.session_state[key], get_script_run_ctx()
+    uploads = [one for one in (given if isinstance(given, list) else [given]) if one]
+    if not (uploads and session):
+        return
+    files = [(upload.name, upload.getvalue()) for upload in uploads]
+    if key.startswith("camera"):
+        files = [(f"camera {datetime.now():%Y-%m-%d %H.%M.%S}.jpg", files[0][1])]
+        st.session_state.use_camera = False
+    st.session_state.examined += 1  # a new key empties the widget
+    for upload in uploads:  # Streamlit would hold each in memory until the tab closes
+        session.uploaded_file_mgr.remove_file(session.session_id, upload.file_id)  # type: ignore[attr-defined]
+    if image := _stored(files):
+        choose_image(image)
 
 
 def _key(kind: str) -> str:

@@ -57,7 +57,7 @@ def test_a_shared_app_refuses_everything_without_its_secret(workspace, arrive):
         expect(owner.get_by_alt_text(OUTLINE)).to_be_visible()
         assert "token" not in owner.url
         picture = urlsplit(owner.get_by_alt_text(OUTLINE).evaluate("image => image.src")).path
-        for path in "/", "/library", picture, "/editor/images/1/picture":
+        for path in "/", "/library", picture, "/editor/images/1":
             assert (status(server, path), status(server, path, owner)) == (403, 200)
         assert status(server, "/?token=guess") == status(server, "/?token=%C3%A9") == 403
         assert status(server, "/_stcore/upload_file/a/b", method="PUT") == 403
@@ -85,18 +85,20 @@ def test_a_demos_visitors_see_only_their_own_and_what_is_published(
         theirs = examine(first, "first.jpg", 40)
         assert [status(server, theirs, page) for page in (first, second, None)] == [200, 403, 403]
         assert status(server, owners, first) == status(server, "/_stcore/metrics", first) == 403
-        assert status(server, "/editor/images/1/picture", second) == 404
-        assert status(server, "/editor/images/2/picture", first) == 404
+        assert status(server, "/editor/images/1", second) == 404
+        assert status(server, "/editor/images/2", first) == 404
         large = {"Content-Length": "30000000"}
         assert status(server, "/_stcore/upload_file/a/b", first, "PUT", **large) == 413
         assert len(workspace.datasets.all()) == 2
 
         examine(second, "second.jpg", 42)
+        sheets = [p.request.get(f"{server.url}/editor/images/1").json() for p in (first, second)]
+        assert [sheet["name"] for sheet in sheets] == ["first.jpg", "second.jpg"]
         previews = [
-            p.request.get(f"{server.url}/editor/images/1/picture?preview=1").body()
-            for p in (first, second)
+            page.request.get(f"{server.url}/editor/images/1/picture?preview=1&file={sheet['file']}")
+            for page, sheet in zip((first, second), sheets, strict=True)
         ]
-        assert previews[0] != previews[1]
+        assert all(one.ok for one in previews) and previews[0].body() != previews[1].body()
         first.get_by_role("button", name="Correct the mask").click()
         expect(first.locator("canvas").first).to_be_visible()
         for path in "library", "train", "present":
@@ -108,6 +110,7 @@ def test_a_demos_visitors_see_only_their_own_and_what_is_published(
         owner.get_by_role("link", name="Present").click()
         expect(owner.get_by_alt_text("A QR code for http://")).to_be_visible()
         owner.get_by_text("Publish a dataset").click()
+        owner.wait_for_timeout(1000)  # the list would close as the panel opens
         pick(owner, "On show to the room", "on show")
         owner.wait_for_timeout(500)
         second.goto(f"{server.url}/runs?run=2")

@@ -1,0 +1,150 @@
+"""The pages in Chromium: the start, each change of page, and the main actions, idle and busy."""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+from playwright.sync_api import Page, expect, sync_playwright
+
+from core.datasets.importing import import_path
+from core.datasets.samples import add_samples
+from core.workflows.search_request import Request, launch
+from core.workspace import Workspace
+from tests.browser.driver import Server, launch_chromium
+
+from .commands import PHOTOS, photo
+from .common import print_table
+from .importing import generate
+
+PAGES = (
+    "Library",
+    "Preprocess",
+    "Segment",
+    "Correct",
+    "Train",
+    "Runs",
+    "Evaluate",
+    "Swarm",
+    "Examine",
+)
+# Each wait runs from the last input event until its condition has been painted.
+STOPWATCH = """
+for (const kind of ["click", "keyup", "change"])
+  addEventListener(kind, () => (window.acted = performance.now()), true);
+window.until = async (condition) => {
+  while (!condition()) await new Promise(requestAnimationFrame);
+  return performance.now() - acted;
+};
+window.picture = (alt) => {
+  const image = document.querySelector(`img[alt^="${alt}"]`);
+  return image?.complete && image.src;
+};
+window.idle = () => document.querySelector("[data-test-script-state=notRunning]");
+"""
+
+
+def settled(page: Page) -> None:
+    page.wait_for_timeout(400)
+    page.wait_for_function("idle()")
+
+
+def wait(page: Page, action: Callable[[], object], *conditions: str) -> list[float]:
+    """Milliseconds from the action to each condition."""
+    waits = ", ".join(f"until(() => {condition})" for condition in conditions)
+    page.evaluate(f"void (window.waiting = Promise.all([{waits}]))")
+    action()
+    times = page.evaluate("waiting")
+    settled(page)
+    return times
+
+
+def changed(page: Page, alt: str) -> str:
+    before = page.evaluate(f'picture("{alt}") || ""')
+    return f'picture("{alt}") && picture("{alt}") != "{before}"'
+
+
+def visit(page: Page, name: str) -> float:
+    shown = f'document.querySelector("h1")?.textContent == "{name}" && idle()'
+    return wait(page, page.get_by_role("link", name=name).click, shown)[0]
+
+
+def tour(page: Page, rounds: int) -> list[int]:
+    times = [[visit(page, name) for name in PAGES] for _ in range(rounds)]
+    return [round(median(column)) for column in zip(*times, strict=True)]
+
+
+def examine(page: Page, seed: int, size: tuple[int, int], folder: Path) -> list[float]:
+    (path := folder / f"{seed}.jpg").write_bytes(photo(seed, size))
+    conditions = changed(page, "The lesion"), changed(page, "Grad-CAM")
+    return wait(page, lambda: page.locator("input[type=file]").set_input_files(path), *conditions)
+
+
+def slide(page: Page, url: str, pipeline: str, slider: str) -> int:
+    page.goto(f"{url}/preprocess?pipeline={pipeline}")
+    handle = page.get_by_role("slider", name=slider)
+    expect(page.get_by_text("Against the original")).to_be_visible()
+    settled(page)
+    nudge = lambda: handle.press("ArrowRight")  # noqa: E731
+    return round(median(wait(page, nudge, changed(page, "Before and"))[0] for _ in range(5)))
+
+
+def actions(page: Page, url: str, folder: Path) -> None:
+    rows = []
+    for number, (title, size) in enumerate(PHOTOS.items()):
+        page.goto(url)
+        expect(page.get_by_alt_text("Grad-CAM")).to_be_visible()
+        settled(page)
+        times = [examine(page, 100 + 10 * number + n, size, folder) for n in range(4)]
+        where = page.url.partition("?")[2]
+        sliders = [("hair-black-hat", "Threshold"), ("non-local-means", "Strength")]
+        slides = [slide(page, url, f"{pipeline}&{where}", name) for pipeline, name in sliders]
+        rows.append(
+            [title, *(round(median(column)) for column in zip(*times, strict=True)), *slides]
+        )
+    print_table(["Image, ms", "Outline", "All of Examine", "Hair slider", "Slowest slider"], rows)
+
+
+def main(folder: Path, large: int) -> None:
+    workspace = Workspace(folder / "workspace")
+    generate(folder / "many", large)
+    many = import_path(workspace, "many", folder / "many").dataset
+    samples, tours = add_samples(workspace), {}
+    with sync_playwright() as playwright:
+        page = launch_chromium(playwright).new_page(viewport={"width": 1366, "height": 768})
+        page.add_init_script(STOPWATCH)
+        expect.set_options(timeout=90_000)
+        start = time.monotonic()
+        with Server(workspace.folder, warm=True) as server:
+            page.goto(server.url)
+            for what in (
+                page.get_by_role("heading"),
+                *map(page.get_by_alt_text, ["The lesion", "Grad"]),
+            ):
+                what.first.wait_for()
+                print(f"{time.monotonic() - start:.1f} s from launch (title, outline, heat map)")
+            tour(page, 1)
+            tours["60 images"] = tour(page, 3)
+            actions(page, server.url, folder)
+            page.goto(f"{server.url}?dataset={many.id}")
+            tour(page, 1)
+            tours[f"{large:,} images"] = tour(page, 1)
+            page.goto(f"{server.url}?dataset={samples.id}")
+            run = launch(workspace, samples, Request.of("thorough", trials=200))
+            while not workspace.runs.get(run.id).stage.startswith("Trial"):
+                time.sleep(0.2)
+            tours["60, during a search"] = tour(page, 3)
+            print(
+                f"The app holds {psutil.Process(server.process.pid).memory_info().rss / 1e6:.0f} MB"
+            )
+    print_table(["Page change, ms", *tours], zip(PAGES, *tours.values(), strict=True))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--large", type=int, default=100_000, help="images in the large dataset")
+    with TemporaryDirectory() as temporary:
+        main(Path(temporary), parser.parse_args().large)
