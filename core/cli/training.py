@@ -120,16 +120,18 @@ def train(
     if recipe not in (known := [*CLASSIFIER_RECIPES, *RECIPES]):
         raise UserError(f"No recipe is named {recipe!r}. There are: {', '.join(known)}.")
     opened = open_workspace(workspace)
-    dataset, pipeline = opened.datasets.named(name), _pipeline(opened, pipeline)
+    pipeline = _pipeline(opened, pipeline)
     if recipe in CLASSIFIER_RECIPES:
         if width or pending:
             raise UserError("--width and --pending are for segmenters.")
         given = backbone, epochs, size, seed, pipeline, lesion_crop, trials, sweeps
-        runs = recipe_request.launch(opened, dataset, recipe_request.RecipeRequest(recipe, *given))
+        request = recipe_request.RecipeRequest(recipe, *given)
+        runs = recipe_request.launch(opened, opened.datasets.named(name), request)
     else:
         if lesion_crop or trials or sweeps:
             raise UserError("--lesion-crop, --trials and --sweeps are for classifiers.")
         chosen = recipe_for(recipe, backbone, epochs, width, size, pipeline)
+        dataset = opened.datasets.named(name)
         if recipe == CLICKS:
             runs = [click_training.launch(opened, dataset, chosen, seed)]
         else:

@@ -9,7 +9,6 @@ from .batches import in_batches
 from .importing import import_uploads
 
 NAME = "Synthetic samples"
-COUNT = 60
 
 
 def sample_files(seed: int) -> list[tuple[str, bytes]]:
@@ -22,12 +21,12 @@ def sample_files(seed: int) -> list[tuple[str, bytes]]:
     ]
 
 
-def add_samples(workspace: Workspace, progress: Progress = silent) -> Dataset:
+def add_samples(workspace: Workspace, progress: Progress = silent, count: int = 60) -> Dataset:
     """Labelled, with true masks. Adding them again doubles nothing."""
     files: list[tuple[str, bytes]] = []
-    for batch in in_batches(sample_files, range(COUNT)):
+    for batch in in_batches(sample_files, range(count)):
         files += [file for pair in batch for file in pair]
-        progress(0.7 * len(files) / (2 * COUNT), "Drawing synthetic lesions")
+        progress(0.7 * len(files) / (2 * count), "Drawing synthetic lesions")
     import_uploads(
         workspace,
         NAME,

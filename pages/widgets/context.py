@@ -19,7 +19,7 @@ ACCESS = Access.from_environment()
 
 @cache
 def owners_workspace() -> Workspace:
-    """For a visitor's page, only `shelf` may read it."""
+    """A visitor's page may show only the parts of it that `shelf` offers."""
     return Workspace()
 
 

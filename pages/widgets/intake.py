@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.datasets.importing import import_uploads
-from core.datasets.samples import NAME, add_samples, sample_files
+from core.datasets.samples import add_samples
 from core.errors import UserError
 from core.imaging.writing import jpeg_bytes
 from core.workflows.room import UPLOAD_MB
@@ -20,7 +20,7 @@ from .selection import choose_dataset, choose_image
 from .text import plain, progress_bar
 
 UPLOADS = "Uploads"
-VISITORS_SAMPLES, PER_PAGE = 4, 12
+VISITORS_SAMPLES, PER_PAGE = 6, 12
 
 
 def _complain(file: str, reason: object) -> None:
@@ -89,9 +89,7 @@ def samples(primary: bool = False) -> None:
     if not st.button("Try synthetic samples", type="primary" if primary else "secondary"):
         return
     if guest := visitor():
-        drawn = [sample_files(seed)[0] for seed in range(VISITORS_SAMPLES)]
-        added = [guest.add_image(NAME, *file, synthetic=True) for file in drawn]
-        choose_image(added[0])
+        choose_dataset(add_samples(guest.workspace, count=VISITORS_SAMPLES).id)
     else:
         with progress_bar("Drawing samples") as progress:
             choose_dataset(add_samples(open_workspace(), progress).id)

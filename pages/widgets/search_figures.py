@@ -69,7 +69,7 @@ def table(trials: Sequence[Trial], request: Request) -> None:
 
 def curves(trials: Sequence[Trial], request: Request) -> None:
     best = winner(trials)
-    scored = sorted((t for t in trials if "curve" in t), key=lambda trial: trial is best)[-200:]
+    scored = sorted((t for t in trials if t.get("curve")), key=lambda trial: trial is best)[-200:]
     titles = {1: "Training loss", 2: score_title(request)}
     for column, (place, title) in zip(st.columns(2), titles.items(), strict=True):
         lines = [

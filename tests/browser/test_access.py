@@ -34,7 +34,7 @@ def test_the_server_is_local_and_quiet(server, page):
     page.get_by_role("link", name="Examine").click()
     page.get_by_role("button", name="Try synthetic samples").click()
     expect(page.get_by_text("U-Net, confidence")).to_be_visible(timeout=90_000)
-    expect(page.get_by_text("not diagnosis")).to_be_visible()
+    expect(page.get_by_text("not diagnosis").last).to_be_visible()
     expect(page.get_by_alt_text("Grad-CAM for")).to_be_visible(timeout=90_000)
     assert [url for url in asked if url.startswith("http") and not url.startswith(server.url)] == []
 

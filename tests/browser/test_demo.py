@@ -63,6 +63,8 @@ def test_a_shared_app_refuses_everything_without_its_secret(workspace, arrive):
         assert status(server, "/_stcore/upload_file/a/b", method="PUT") == 403
         assert status(server, "/_stcore/stream", **SOCKET) == 403
         assert status(server, "/_stcore/stream", owner, **SOCKET) == 101
+        by_network = {"Host": "laptop.example:8501", "Origin": "http://laptop.example:8501"}
+        assert status(server, "/_stcore/stream", owner, **by_network, **SOCKET) == 101
         assert (
             status(server, "/_stcore/stream", owner, Origin="http://other.example", **SOCKET) == 403
         )

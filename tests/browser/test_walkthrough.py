@@ -91,7 +91,7 @@ def search(page, server, workspace):
     page.close()
     page = context.new_page()
     page.goto(f"{server.url}/runs")
-    expect(page.get_by_text("Finished", exact=True)).to_be_visible(timeout=SLOW)
+    expect(page.get_by_text("Winner: trial")).to_be_visible(timeout=SLOW)
     run = workspace.runs.all()[0]
     assert (run.settings["optimizer"], len(workspace.runs.steps(run.id))) == (
         Request.of().optimizer,

@@ -36,6 +36,8 @@ def test_every_point_decodes_to_settings_that_optuna_accepts(preset, point):
     params = space.at(point[: len(space.dimensions)])
     create_trial(params=params, distributions=dict(space.dimensions), value=0)
     settings = Settings(**space.effective(params))
-    assert {name: getattr(settings, name) for name in [*params][:3]} == pytest.approx(
-        dict([*params.items()][:3]), rel=0.05
-    )
+    for name in params.keys() & space.effective(params).keys():
+        value = params[name]
+        assert getattr(settings, name) == (
+            pytest.approx(value, 0.05) if type(value) is float else value
+        )

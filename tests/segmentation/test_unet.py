@@ -6,7 +6,7 @@ from core.evaluation.mask_scores import jaccard
 from core.imaging.arrays import as_bytes, size_of
 from core.imaging.synthetic import synthetic_lesion
 from core.segmentation.unet import enlarge
-from core.workflows.models import SHIPPED_UNET, load_segmenter, model_paths
+from core.workflows.models import SHIPPED_UNET, load_segmenter, model_path
 from core.workflows.segmenting import NO_LESION, Proposer
 
 
@@ -16,7 +16,7 @@ def unet(workspace):
 
 
 def test_the_shipped_model_is_small(workspace):
-    assert model_paths(workspace)[SHIPPED_UNET].stat().st_size <= 10_000_000
+    assert model_path(workspace, SHIPPED_UNET).stat().st_size <= 10_000_000
 
 
 def test_it_outlines_synthetic_lesions(unet):

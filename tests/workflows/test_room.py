@@ -29,7 +29,6 @@ def test_prefetch_says_what_is_missing_and_leaves_something_to_show(workspace, m
         raise UserError("The ISIC Archive cannot be reached.")
 
     monkeypatch.setattr(prefetching, "download_starter_set", offline)
-    monkeypatch.setattr("core.datasets.samples.COUNT", 2)
     report = prefetching.prefetch(workspace, ["mobilenetv2"], silent)
     assert not report["ready"] and "cannot be reached" in report["missing"][0]["reason"]
     assert report["present"] == ["MobileNetV2's weights", "Synthetic samples"]

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from core.classification.trials import result_of, winner
 from core.imaging.synthetic import synthetic_lesion
 from core.workflows.classifier_scores import evaluate_classifier
 from core.workflows.models import load_classifier
+from core.workflows.search_request import Request
 from core.workspace import Workspace
 from tests.colour_classifier import tinted
 
@@ -24,6 +26,10 @@ def test_it_opens_whole(tmp_path):
         ("Ada", "Checked")
     ]
     assert (workspace.runs.get(1).state, workspace.runs.steps(1)) == ("cancelled", [{"epoch": 1}])
+
+    search, (good, failed) = workspace.runs.get(2), workspace.runs.steps(2)
+    assert (Request(**search.settings).optimizer, Request(**search.settings).size) == ("hho", 160)
+    assert winner([good, failed])["score"] == 0.75 and result_of(failed).score is None
 
     classifier = load_classifier(workspace, "colours")
     assert classifier([tinted("red")]).probabilities.round(4).tolist() == [[0.8808, 0.1192]]
