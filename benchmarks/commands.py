@@ -10,17 +10,20 @@ from tempfile import TemporaryDirectory
 
 import cv2
 
-from core.imaging.synthetic import synthetic_lesion
+from core.imaging.reading import read_image
 from core.imaging.writing import jpeg_bytes
 
 from .common import print_table
+from .ham10000 import CROPS
 from .importing import generate
 
 PHOTOS = {"0.05 MP": (256, 192), "24 MP": (6000, 4000)}
 
 
-def photo(seed: int, size: tuple[int, int]) -> bytes:
-    return jpeg_bytes(cv2.resize(synthetic_lesion(seed).image, size, interpolation=cv2.INTER_CUBIC))
+def photo(number: int, size: tuple[int, int]) -> bytes:
+    """A real lesion, enlarged, since the classifier would decline a drawn one."""
+    pixels, _ = read_image(sorted(CROPS.iterdir())[number])
+    return jpeg_bytes(cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC))
 
 
 def timed(workspace: Path, *arguments: object) -> str:

@@ -36,7 +36,11 @@ STOPWATCH = """
 for (const kind of ["click", "keyup", "change"])
   addEventListener(kind, () => (window.acted = performance.now()), true);
 window.until = async (condition) => {
-  while (!condition()) await new Promise(requestAnimationFrame);
+  const start = performance.now();
+  while (!condition()) {
+    if (performance.now() > start + 15000) throw Error(`Never true: ${condition}`);
+    await new Promise(requestAnimationFrame);
+  }
   return performance.now() - acted;
 };
 window.picture = (alt) => {
@@ -55,7 +59,7 @@ def settled(page: Page) -> None:
 def wait(page: Page, action: Callable[[], object], *conditions: str) -> list[float]:
     """Milliseconds from the action to each condition."""
     waits = ", ".join(f"until(() => {condition})" for condition in conditions)
-    page.evaluate(f"void (window.waiting = Promise.all([{waits}]))")
+    page.evaluate(f"() => void (window.waiting = Promise.all([{waits}]))")
     action()
     times = page.evaluate("waiting")
     settled(page)
@@ -63,12 +67,12 @@ def wait(page: Page, action: Callable[[], object], *conditions: str) -> list[flo
 
 
 def changed(page: Page, alt: str) -> str:
-    before = page.evaluate(f'picture("{alt}") || ""')
-    return f'picture("{alt}") && picture("{alt}") != "{before}"'
+    page.evaluate(f'() => void (window["{alt}"] = picture("{alt}"))')
+    return f'picture("{alt}") && picture("{alt}") != window["{alt}"]'
 
 
 def visit(page: Page, name: str) -> float:
-    shown = f'document.querySelector("h1")?.textContent == "{name}" && idle()'
+    shown = f'document.querySelector("h1")?.innerText.trim() == "{name}" && idle()'
     return wait(page, page.get_by_role("link", name=name).click, shown)[0]
 
 
@@ -100,12 +104,14 @@ def actions(page: Page, url: str, folder: Path) -> None:
         settled(page)
         times = [examine(page, 100 + 10 * number + n, size, folder) for n in range(4)]
         where = page.url.partition("?")[2]
-        sliders = [("hair-black-hat", "Threshold"), ("non-local-means", "Strength")]
+        sliders = [("gamma;hair-black-hat", "Gamma"), ("non-local-means", "Strength")]
         slides = [slide(page, url, f"{pipeline}&{where}", name) for pipeline, name in sliders]
         rows.append(
             [title, *(round(median(column)) for column in zip(*times, strict=True)), *slides]
         )
-    print_table(["Image, ms", "Outline", "All of Examine", "Hair slider", "Slowest slider"], rows)
+    print_table(
+        ["Image, ms", "Outline", "All of Examine", "Gamma, then hair", "Slowest slider"], rows
+    )
 
 
 def main(folder: Path, large: int) -> None:

@@ -36,6 +36,7 @@ class Visitor:
             additional_headers={"Cookie": "; ".join(map("=".join, cookies.items()))},
             max_size=None,
             proxy=None,
+            legacy=True,
         )
         self._query = ""
         self._rerun(BackMsg())
@@ -73,7 +74,7 @@ class Visitor:
         file = {"name": "a.jpg", "size": len(data), "file_id": urls.file_id, "file_urls": urls}
         state.file_uploader_state_value.uploaded_file_info.add(**file)
         pictures = self._rerun(request)
-        assert len(pictures) == 2
+        assert len(pictures) == 2, pictures
         for address in pictures:
             self._http.get(self._url + address).raise_for_status()
 

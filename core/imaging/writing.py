@@ -1,5 +1,7 @@
 """Arrays to image files, which carry pixels and nothing else."""
 
+import base64
+
 import cv2
 
 from .arrays import Image, Mask, as_bytes
@@ -9,6 +11,11 @@ def jpeg_bytes(image: Image, quality: int = 92) -> bytes:
     full_colour = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
     options = [cv2.IMWRITE_JPEG_QUALITY, quality, *full_colour]
     return cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+
+
+def jpeg_address(image: Image) -> str:
+    """A `data:` URL."""
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg_bytes(image)).decode()
 
 
 def png_bytes(image: Image) -> bytes:

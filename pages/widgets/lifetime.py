@@ -1,5 +1,6 @@
 """What runs beside the pages for as long as the server does."""
 
+import gc
 import logging
 import os
 import shutil
@@ -25,6 +26,7 @@ def _warm_up(stop: threading.Event) -> None:
         warm_up(owners_workspace(), heat_maps=False)
         if not stop.wait(HEAD_START):
             warm_up(owners_workspace(), heat_maps=True)
+            gc.freeze()  # so that later collections pass over the libraries' millions of objects
     except Exception:
         logging.getLogger(__name__).exception("Could not warm the models up")
 

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.imaging.arrays import Array, Image, resize
 from core.imaging.overlays import Colour
-from core.imaging.writing import jpeg_bytes
+from core.imaging.writing import jpeg_address, jpeg_bytes
 from core.workflows.stepping import LIVE_SIDE
 from core.workspace.images import ImageRecord
 
@@ -29,10 +29,19 @@ def large_picture(image: ImageRecord) -> Image:
     return at_side(open_workspace().images.pixels(image, LIVE_SIDE), LIVE_SIDE)
 
 
-def picture(pixels: Array, alt: str, caption: str | None = None) -> None:
-    """A colour or grey array, as wide as its place. `caption` is Markdown."""
+def picture(pixels: Array, alt: str, caption: str | None = None, inline: bool = False) -> None:
+    """A colour or grey array, as wide as its place. `caption` is Markdown.
+
+    `inline` sends it with the page, which spares a picture that follows a slider one request.
+    """
     colour = pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
-    st.image(jpeg_bytes(colour), caption, "stretch", alt=alt, output_format="JPEG")
+    st.image(
+        (jpeg_address if inline else jpeg_bytes)(colour),
+        caption,
+        "stretch",
+        alt=alt,
+        output_format="JPEG",
+    )
 
 
 def legend(entries: dict[str, Colour]) -> None:

@@ -9,6 +9,7 @@ import streamlit as st
 from core.errors import UserError
 from core.imaging.operations import OPERATIONS
 from core.imaging.pipeline import MOST_STEPS, PAPER_PIPELINES, WORKING_SIDES, Pipeline, Step
+from core.imaging.spoiling import DAMAGE
 from core.workflows.preprocessing import saved_pipelines
 
 from .context import open_workspace
@@ -30,7 +31,7 @@ def _choose(pipeline: Pipeline) -> None:
         st.query_params["pipeline"] = str(pipeline)
 
 
-def _chosen() -> Pipeline:
+def chosen_pipeline() -> Pipeline:
     try:
         return Pipeline.parse(
             st.query_params.get("pipeline") or st.session_state.get("_pipeline", FIRST)
@@ -98,8 +99,19 @@ def _step_card(pipeline: Pipeline, place: int) -> None:
         column.slider(bounds.title, low, high, step=size, **_bound(f"{name}-{key}", value, edited))
 
 
-def pipeline_editor() -> Pipeline:
-    pipeline, known = _chosen(), named_pipelines()
+def damage_sliders() -> dict[str, float]:
+    """The amounts above 0. Closed, it draws no slider, which every other one would wait for."""
+    amounts = st.session_state.setdefault("damage", {})
+    title = "Spoil the image first, and try to repair it"
+    if (panel := st.expander(title, key="spoiling", on_change="rerun")).open:
+        for name, column in zip(DAMAGE, [*panel.columns(2)] * 3, strict=True):
+            start = round(100 * amounts.get(name, 0))
+            amounts[name] = column.slider(name, 0, 100, start, 5, "%d%%", f"spoil-{name}") / 100
+    return {name: amount for name, amount in amounts.items() if amount}
+
+
+def pipeline_editor(pipeline: Pipeline) -> None:
+    known = named_pipelines()
     _choose(pipeline)
     adding, presets = st.columns(2)
     adding.selectbox(
@@ -127,4 +139,3 @@ def pipeline_editor() -> Pipeline:
         "pixels means the same on any image, here and in training.",
         **_bound("side", pipeline.side, lambda side: replace(pipeline, side=side)),
     )
-    return pipeline

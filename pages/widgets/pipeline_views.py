@@ -37,7 +37,7 @@ def _fidelity(source: Source, after: Image) -> None:
 
 
 @st.fragment
-def wipe(source: Source, after: Image) -> None:
+def _wipe(source: Source, after: Image) -> None:
     shown, controls = st.columns([3, 1])
     share = controls.slider("Wipe", 0, 100, 50, format="%d%%") / 100
     zoom = controls.slider("Zoom", 1.0, 8.0, 1.0, 0.5, format="%.1f×")
@@ -48,7 +48,12 @@ def wipe(source: Source, after: Image) -> None:
     size = size_of(at_side(after[..., 0], SHOWN_SIDE))
     left, right = (zoomed(one, zoom, (across, down), size) for one in (source.before, after))
     with shown:
-        picture(wiped(left, right, share), "Before and after", "Before, left; after, right")
+        both = wiped(left, right, share)
+        picture(both, "Before and after", "Before, left; after, right", inline=True)
+
+
+def wipe(source: Source, after: Image) -> None:
+    _wipe(source, after)
     _fidelity(source, after)
 
 
