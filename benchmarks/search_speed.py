@@ -4,6 +4,7 @@ Times run from starting Python to the test score, and LesionLab's include import
 FOLDER keeps each finished timing, so a second call goes on where the first stopped.
 """
 
+import argparse
 import json
 import shutil
 import subprocess
@@ -20,7 +21,7 @@ from core.workspace import Workspace
 from . import samples
 from .common import print_table
 
-SIDE, TRIALS, EPOCHS, CANDIDATES, SEEDS = 100, 30, 3, 8, range(3)
+SIDE, TRIALS, EPOCHS, CANDIDATES = 100, 30, 3, 8
 QUICK = "--trials", TRIALS, "--set", "batch_size=16"
 THOROUGH = "--trials", TRIALS, "--space", "thorough"
 FIXED = "--trials", CANDIDATES, "--space", "hho-paper", "--optimizer", "random", "--no-prune"
@@ -74,7 +75,7 @@ def until_its_best(theirs: Timing, own: Timing) -> tuple[Timing, Timing]:
     return theirs | {"seconds": theirs["reached"]}, own | {"seconds": reached}
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, seeds: int, confirm: bool) -> None:
     def kept(name: str, measure: Callable[..., Timing], *arguments: Any, **more: Any) -> Timing:
         if not (path := folder / f"{name}.json").exists():
             path.write_text(json.dumps(measure(*arguments, **more)))
@@ -82,7 +83,7 @@ def main(folder: Path) -> None:
 
     two, seven = samples.benign_malignant(folder / "two"), samples.ham10000(folder / "seven")
     papers, competent, fixed = [], [], []
-    for seed in SEEDS:
+    for seed in range(seeds):
         quick = kept(f"quick-{seed}", ours, two, seed, QUICK)
         papers.append((kept(f"papers-{seed}", rival, two, seed, "papers"), quick))
         competent.append((kept(f"competent-{seed}", rival, two, seed, "competent"), quick))
@@ -97,6 +98,8 @@ def main(folder: Path) -> None:
         row("The same candidates in plain Keras", fixed),
     ]
     print_table(header, rows)
+    if not confirm:
+        return
     spaces = {"Quick": QUICK, "Thorough": THOROUGH}
     tried = {name: kept(f"ham-{name}", ours, seven, 0, one) for name, one in spaces.items()}
     theirs = kept("ham-papers", rival, seven, 0, "papers")
@@ -105,4 +108,9 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--no-ham10000", action="store_true")
+    options = parser.parse_args()
+    main(options.folder.resolve(), options.seeds, not options.no_ham10000)

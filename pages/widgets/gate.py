@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from ipaddress import ip_address
 
@@ -13,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from core.access import Access
+from core.errors import UserError
 from core.workflows.room import SENT_MB, UPLOAD_MB, Room
 
 LOCAL_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
@@ -22,7 +24,7 @@ APP_SHELL = re.compile(
     r"|[a-z]+/_stcore/(health|host-config))"
 )
 """The same for everyone, and with nothing of any workspace."""
-VISITORS_OWN = re.compile(r"/(_stcore/stream|_stcore/upload_file/[\w/-]+|editor/[\w./-]+)")
+VISITORS_OWN = re.compile(r"/(_stcore/upload_file/[\w/-]+|editor/[\w./-]+)")
 """Answered from the visitor's own session or workspace."""
 
 request_cookies: ContextVar[Mapping[str, str]] = ContextVar("request_cookies")
@@ -90,6 +92,9 @@ class Gate:
             return self._welcome if arriving else self._app
         if key and path == "/_stcore/stream":
             return self._app
+        if key and VISITORS_OWN.fullmatch(path):
+            with suppress(UserError):  # they may be back after their space was wiped
+                visitor = self._room.admit(key)
         if visitor is None or not (VISITORS_OWN.fullmatch(path) or path in visitor.shown):
             return _refusal(scope, "That is not part of your visit.")
         if scope["method"] in ("POST", "PUT"):
