@@ -5,7 +5,7 @@ from ..networks.device import cores
 from ..search.space import Space
 from .settings import Settings, Setup
 
-# Fitted to the runs of `benchmarks/search_speed.py`.
+# From profiles on two AVX2 cores, where the benchmarks' searches take about 80% of the estimate.
 MULTIPLICATIONS_A_SECOND = 28e9
 """For each core."""
 START, TRACE, HEAD_STEP, TUNING_STEP, DECODE = 12, 2.5, 0.004, 0.02, 0.002
