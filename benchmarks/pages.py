@@ -110,7 +110,7 @@ def actions(page: Page, url: str, folder: Path) -> None:
             [title, *(round(median(column)) for column in zip(*times, strict=True)), *slides]
         )
     print_table(
-        ["Image, ms", "Outline", "All of Examine", "Gamma, then hair", "Slowest slider"], rows
+        ["Image, ms", "Outline", "All of Examine", "Gamma, then hair", "Non-local means"], rows
     )
 
 

@@ -74,7 +74,7 @@ def median(image: Image, width: int = 3) -> Image:
     return cv2.medianBlur(image, width)
 
 
-def non_local_means(image: Image, strength: float = 10, window: int = 11) -> Image:
+def non_local_means(image: Image, strength: float = 10, window: int = 9) -> Image:
     # OpenCV's conversion to Lab takes blue first.
     blue_first = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
     smooth = cv2.fastNlMeansDenoisingColored(blue_first, None, strength, strength, 7, window)

@@ -107,7 +107,7 @@ OPERATIONS = {
         filters.non_local_means,
         {
             "strength": Parameter("Strength", 1, 30, 1, 10),
-            "window": Parameter("Search window", 5, 21, 2, 11),
+            "window": Parameter("Search window", 5, 21, 2, 9),
         },
     ),
     "wiener": Operation(
