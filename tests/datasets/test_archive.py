@@ -47,6 +47,11 @@ def test_the_starter_set_is_public_domain_and_varied(workspace):
     assert {image.metadata["copyright_license"] for image in images} == {"CC-0"}
 
 
+def test_prefetch_readies_the_machine(lesionlab):
+    report = lesionlab("prefetch")
+    assert report["ready"] and report["present"] == ["ConvNeXt-Pico's weights", "60 starter images"]
+
+
 def test_answers_that_cannot_be_trusted_are_refused(archive):
     with Archive() as other:
         archive.next_site = other.url
