@@ -9,8 +9,8 @@ from ..networks.backbones import BACKBONES
 from ..networks.inference import tapped_predictor
 from ..networks.model_file import ModelFile
 from .calibration import LEAST_IMAGES
-from .classifier import BATCH, scaled
 from .familiarity import Familiarity, pooled
+from .heads import features_of
 from .job import Job, Outcome
 from .training import Trainer
 
@@ -21,15 +21,13 @@ def _familiarity(job: Job, model: ModelFile) -> Familiarity:
     layers = [tap for tap in BACKBONES[job.task.backbone].taps[3:5] if tap]
     predict, rng = tapped_predictor(model, layers), np.random.default_rng(job.task.seed)
 
-    def features(pixels: Array) -> Array:
-        rows = []
-        for start in range(0, len(pixels), BATCH):
-            maps = predict(scaled(pixels[start : start + BATCH], model.card["scaler"]))
-            rows.append(pooled(dict(zip(layers, maps, strict=True)), layers))
-        return np.concatenate(rows)
+    def pooled_maps(batch: Array) -> Array:
+        return pooled(dict(zip(layers, predict(batch), strict=True)), layers)
 
-    parts = job.task.train, job.task.val
-    train, val = (features(part.sample(SAMPLE, model.input_side, rng)) for part in parts)
+    samples = (
+        part.sample(SAMPLE, model.input_side, rng) for part in (job.task.train, job.task.val)
+    )
+    train, val = (features_of(pixels, pooled_maps, model.card["scaler"]) for pixels in samples)
     return Familiarity.fitted(layers, train, val)
 
 

@@ -74,8 +74,9 @@ class ModelFile:
         for layer in self.layers:
             kind, config = layer["class_name"], layer["config"]
             functions = (value for key, value in config.items() if key.endswith("activation"))
-            known = kind in KNOWN_LAYERS
-            if not known or not all(isinstance(function, str) for function in functions):
+            if kind not in KNOWN_LAYERS or not all(
+                isinstance(function, str) for function in functions
+            ):
                 raise UserError(f"The model has a {kind} layer, which could run code.")
 
     def to_keras(self) -> Any:

@@ -89,7 +89,7 @@ def _heat(outlined: Outlined, classifier: Classifier, target: int) -> tuple[Imag
 
 
 def forget() -> None:
-    """Drops every image that is kept in memory."""
+    """Drops the examinations that are kept in memory."""
     for kept in _outlined, _classified, _heat:
         kept.cache_clear()
 

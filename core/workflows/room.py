@@ -82,12 +82,12 @@ class Room:
             self._visitors[key].last_seen = time.monotonic()
             return self._visitors[key]
 
-    def wipe(self, idle_seconds: float = IDLE_SECONDS) -> int:
-        """Removes those who have been away that long, and gives their number."""
+    def wipe(self) -> int:
+        """Removes those who have been away too long, and gives their number."""
         with self._lock:
             now = time.monotonic()
             gone = [
-                key for key, one in self._visitors.items() if now - one.last_seen >= idle_seconds
+                key for key, one in self._visitors.items() if now - one.last_seen >= IDLE_SECONDS
             ]
             for key in gone:
                 shutil.rmtree(self._visitors.pop(key).folder, ignore_errors=True)

@@ -15,7 +15,7 @@ from core.workspace.images import ImageRecord
 
 from . import shelf
 from .context import open_workspace, owners_workspace, visitor
-from .pictures import picture
+from .pictures import picture, tiles
 from .selection import choose_dataset, choose_image
 from .text import plain, progress_bar
 
@@ -102,10 +102,8 @@ def _pick_published() -> None:
     if not (guest and dataset and (count := images.count(dataset.id))):
         return
     first = (st.pagination(-(-count // PER_PAGE)) - 1) * PER_PAGE
-    for place, image in enumerate(images.of(dataset.id, first, PER_PAGE)):
-        if place % 4 == 0:
-            columns = st.columns(4)
-        with columns[place % 4].container(gap="xxsmall", key=f"tile_{place}"):
+    for image, place in zip(images.of(dataset.id, first, PER_PAGE), tiles(4), strict=False):
+        with place.container(gap="xxsmall", key=f"tile_{image.id}"):
             picture(images.pixels(image, 256), image.stem)
             if st.button(plain(image.stem), key=f"published_{image.id}", type="tertiary"):
                 copy = image.name, jpeg_bytes(images.pixels(image), 98)
