@@ -7,13 +7,13 @@ from itertools import islice
 
 import numpy as np
 
-from ..datasets.batches import in_batches
-from ..errors import UserError
 from ..imaging.arrays import Array, Image
+from ..imaging.augmentation import four_flips
 from ..imaging.scalers import scale
 from ..networks.backbones import BACKBONES, PRETRAINING_SCALERS
 from ..networks.inference import tapped_predictor
 from ..networks.model_file import ModelFile
+from ..parallel import in_parallel
 from .familiarity import Familiarity
 from .pixel_statistics import pixel_statistics
 from .preparation import Preparation
@@ -63,8 +63,6 @@ class Verdicts:
 class Classifier:
     def __init__(self, model: ModelFile) -> None:
         card = model.card
-        if card["task"] != "classifier":
-            raise UserError(f"That model is a {card['task']}, and this needs a classifier.")
         self.model, self.preparation = model, Preparation.of(card)
         self.classes: list[str] = card["classes"]
         self._familiarity = Familiarity.of(model)
@@ -100,9 +98,7 @@ class Classifier:
 
     def looks(self, prepared: Array) -> tuple[Array, Array]:
         """Uncalibrated log odds, and which images are unfamiliar."""
-        views = [prepared]
-        if self.model.card.get("flips"):  # so that mirroring an image changes nothing
-            views += [prepared[:, ::-1], prepared[:, :, ::-1], prepared[:, ::-1, ::-1]]
+        views = four_flips(prepared) if self.model.card.get("flips") else [prepared]
         outputs = self.layer_outputs(np.concatenate(views))
         log_odds = self.log_odds(outputs).reshape(len(views), len(prepared), -1).mean(axis=0)
         if self._familiarity is None:
@@ -119,5 +115,4 @@ class Classifier:
         return Verdicts(softmax(log_odds / self.model.card.get("temperature", 1)), unfamiliar)
 
     def __call__(self, images: Iterable[Image]) -> Verdicts:
-        batches = in_batches(self.prepared, images)
-        return self.verdicts_on_prepared(image for batch in batches for image in batch)
+        return self.verdicts_on_prepared(in_parallel(self.prepared, images))

@@ -1,7 +1,7 @@
 """How long a search should take on a CPU, from a count of its arithmetic. It is rough."""
 
 from ..networks.backbones import BACKBONES
-from ..networks.device import cores
+from ..parallel import cores
 from ..search.space import Space
 from .settings import Settings, Setup
 

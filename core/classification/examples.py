@@ -1,7 +1,5 @@
 """Labelled images decoded once, and kept on disk so that memory does not grow with the dataset."""
 
-import tempfile
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,15 +8,7 @@ import numpy as np
 
 from ..imaging.arrays import Array, resize
 from ..imaging.augmentation import BALANCING, balancing_copies
-
-
-def spool(rows: Iterable[Array], folder: Path) -> Array:
-    """Rows of one shape as one memory-mapped array, whose file goes when the process does."""
-    with tempfile.TemporaryFile(dir=folder) as file:
-        for row in rows:
-            file.write(row.tobytes())
-        file.flush()
-        return np.asarray(np.memmap(file, row.dtype, "r")).reshape(-1, *row.shape)
+from ..imaging.spooling import spool
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ class Job:
     families: Array | None = None
     """Asks for a recipe's sweeps: a number for each training and then validation image, equal
     where they must stay together."""
+    start: ModelFile | None = None
+    """The classifier whose backbone it goes on from, in place of ImageNet's."""
 
     def stage(self, start: float, end: float) -> Progress:
         return lambda share, stage: self.progress(start + share * (end - start), stage)

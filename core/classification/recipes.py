@@ -28,10 +28,25 @@ def _augmented(rotation: int, shift: float, shear: float, zoom: float) -> Settin
     return replace(geometry, rotation=rotation, least_brightness=low, hidden_units=0)
 
 
-SQUEEZENET = "squeezenet"
+SQUEEZENET, CONTINUED = "squeezenet", "fine-tune-classifier"
 CLASSIFIER_RECIPES = {
+    CONTINUED: ClassifierRecipe(
+        "Fine-tune a classifier",
+        "Goes on from what it knows of lesions, and learns this dataset's classes.",
+        "transfer",
+        "convnext-pico",
+        Setup(192, "standardised", balance="sampling", recopy=True, least_steps=8),
+        replace(
+            _augmented(180, 0.08, 0.1, 0.25),
+            epochs=4,
+            learn_ratio=66,
+            learning_rate=2.5e-4,
+            weight_decay=0.05,
+            feature_dropout=0.2,
+        ),
+    ),
     "transfer": ClassifierRecipe(
-        "Fine-tuned classifier, as shipped",
+        "Transfer from ImageNet",
         "Fine-tunes half of a pretrained network, on images varied as cameras vary them.",
         "transfer",
         "convnext-pico",

@@ -12,14 +12,15 @@ import numpy as np
 
 from ..evaluation.class_scores import ClassScores
 from ..imaging.arrays import Array
-from ..imaging.augmentation import oriented, recopied
+from ..imaging.augmentation import four_flips, oriented, recopied
+from ..imaging.spooling import spool
 from ..memory import release_memory
 from ..networks.backbones import BACKBONES, Network, Tensor, pretrained
 from ..networks.device import gpu_has_bfloat16
 from ..networks.model_file import ModelFile
 from ..progress import Progress, silent, within
 from .classifier import BATCH, scaled, softmax
-from .examples import Examples, spool
+from .examples import Examples
 from .fitting import Fitter
 from .network import Trunk
 from .settings import AS_PRETRAINED, Settings, Setup
@@ -89,7 +90,7 @@ class Trainer:
 
     def frozen_output(self, part: str, cut: Any, scaler: str, progress: Progress = silent) -> Array:
         """For `train` or `val`: one row for each image, then again for each further view."""
-        examples, views = self.task.val, 1
+        examples, views = self.task.val, 4 if self.task.setup.flips else 1
         if part == "train":
             examples, views = self.train, self.task.setup.views
 
@@ -99,7 +100,9 @@ class Trainer:
                 for start in range(0, len(pixels), BATCH):
                     done = (view + start / len(pixels)) / views
                     progress(0, f"Running the frozen layers, {done:.0%}")
-                    yield from frozen(scaled(oriented(pixels[start : start + BATCH], view), scaler))
+                    batch = pixels[start : start + BATCH]
+                    batch = oriented(batch, view) if part == "train" else four_flips(batch)[view]
+                    yield from frozen(scaled(batch, scaler))
 
         if part not in self._kept or self._kept[part][0] != (cut, scaler):
             self._kept[part] = (cut, scaler), spool(rows(), self._folder)
@@ -161,7 +164,8 @@ class Training:
         features = self._trainer.frozen_output("val", self._cut, self.settings.scaler)
         batches = np.resize(np.arange(len(features)), (math.ceil(len(features) / size), size))
         outputs = [self._fitter.tail.predict_on_batch(features[chosen]) for chosen in batches]
-        logits = np.concatenate(outputs)[: len(features)]
+        each = np.concatenate(outputs)[: len(features)]
+        logits = each.reshape(-1, len(val.labels), each.shape[1]).mean(axis=0)
         if not np.isfinite(logits).all():
             raise FloatingPointError("The network's output stopped being a number.")
         scores = ClassScores.of(self._task.classes, val.labels, logits.argmax(axis=1))
@@ -180,6 +184,7 @@ class Training:
             "classes": task.classes,
             "backbone": task.backbone,
             "scaler": self.settings.scaler,
+            "flips": task.setup.flips,
             "last_map": self._trainer.trunk.last_map,
             "settings": asdict(task.setup) | asdict(self.settings),
         }

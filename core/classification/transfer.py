@@ -1,11 +1,12 @@
-"""The shipped classifier's recipe: plain fine-tuning, and a measure of what is unfamiliar."""
+"""The shipped classifier's recipes: plain fine-tuning, and a measure of what is unfamiliar."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..imaging.arrays import Array
-from ..networks.backbones import BACKBONES
+from ..networks.backbones import BACKBONES, backbone_of
 from ..networks.inference import tapped_predictor
 from ..networks.model_file import ModelFile
 from .calibration import LEAST_IMAGES
@@ -32,7 +33,9 @@ def _familiarity(job: Job, model: ModelFile) -> Familiarity:
 
 
 def train(job: Job) -> Outcome:
-    model = job.fit(Trainer(job.task, job.folder), job.settings, job.progress).model()
+    trainer = Trainer(job.task, job.folder, partial(backbone_of, job.start) if job.start else None)
+    settings = replace(job.settings, scaler=job.start.card["scaler"]) if job.start else job.settings
+    model = job.fit(trainer, settings, job.progress).model()
     model = replace(model, card=model.card | {"flips": True})
     if len(job.task.val.labels) >= LEAST_IMAGES:
         job.progress(1, "Measuring what its images are like")

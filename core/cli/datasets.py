@@ -126,6 +126,7 @@ def datasets(
 ) -> None:
     """List datasets, or for one: list its duplicates and leaks, split, rename or delete it."""
     from ..datasets.splits import find_duplicates_and_leaks, settle
+    from ..runs.supervisor import recover
     from ..workspace.gallery import Filter
 
     opened = open_workspace(workspace)
@@ -149,6 +150,7 @@ def datasets(
         if action == "rename":
             opened.datasets.rename(dataset.id, to)
         elif yes:
+            recover(opened)
             opened.datasets.delete(dataset.id)
         else:
             raise UserError(f"Deleting {name} loses its masks and reviews. Confirm with --yes.")

@@ -71,8 +71,8 @@ def search(
         for one in _each(optimizer)
     ]
     dataset = opened.datasets.named(name)
-    split = labelled_parts(opened, dataset)
-    seconds = sum(request.seconds(split) for request in requests)
+    census = labelled_parts(opened, dataset).census()
+    seconds = sum(request.seconds(census) for request in requests)
     print(f"This machine's CPU should take {rough_duration(seconds)}.", file=sys.stderr)
     results = finish_runs(opened, [launch(opened, dataset, request) for request in requests])
     best = max(results, key=lambda result: result["validation"][requests[0].objective])
@@ -82,8 +82,10 @@ def search(
 
 
 def _compared(request: Any, result: dict[str, Any]) -> dict[str, Any]:
-    test = {f"test_{key}": result["test"][key] for key in ("accuracy", "balanced_accuracy")}
-    names = {"run": result["run"], "optimizer": request.optimizer, "backbone": request.backbone}
+    keys = "accuracy", "balanced_accuracy", "balanced_accuracy_interval"
+    test = {f"test_{key}": result["test"][key] for key in keys}
+    names = {key: result[key] for key in ("run", "model")}
+    names |= {"optimizer": request.optimizer, "backbone": request.backbone}
     return names | {"validation": result["validation"][request.objective], **test}
 
 
@@ -93,12 +95,13 @@ def train(
     recipe: Annotated[
         str,
         Option(
-            help="Classifiers: transfer, mscdnet, falcon-finch, dsc-edlmgwo. "
+            help="Classifiers: fine-tune-classifier, transfer, mscdnet, falcon-finch, dsc-edlmgwo. "
             "Segmenters: fine-tune, compact-unet, unet, unet++, vnet, and more."
         ),
     ],
     backbone: Annotated[str | None, Option(help="A pretrained network.")] = None,
-    epochs: Annotated[int | None, Option(min=1)] = None,
+    model: Annotated[str | None, Option(help="What fine-tune-classifier goes on from.")] = None,
+    epochs: Annotated[int | None, Option(min=1, help="Passes over the images.")] = None,
     size: Size = None,
     seed: Seed = 0,
     width: Annotated[float | None, Option(help="Scales a segmenter's filters.")] = None,
@@ -124,12 +127,12 @@ def train(
     if recipe in CLASSIFIER_RECIPES:
         if width or pending:
             raise UserError("--width and --pending are for segmenters.")
-        given = backbone, epochs, size, seed, pipeline, lesion_crop, trials, sweeps
+        given = backbone, epochs, size, seed, pipeline, lesion_crop, trials, sweeps, model
         request = recipe_request.RecipeRequest(recipe, *given)
         runs = recipe_request.launch(opened, opened.datasets.named(name), request)
     else:
-        if lesion_crop or trials or sweeps:
-            raise UserError("--lesion-crop, --trials and --sweeps are for classifiers.")
+        if lesion_crop or trials or sweeps or model:
+            raise UserError("--lesion-crop, --trials, --sweeps and --model are for classifiers.")
         chosen = recipe_for(recipe, backbone, epochs, width, size, pipeline)
         dataset = opened.datasets.named(name)
         if recipe == CLICKS:

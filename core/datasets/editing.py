@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from ..errors import UserError
 from ..workspace import Workspace
-from ..workspace.images import ImageRecord
 from .names import NameIndex
-from .splits import find_duplicates_and_leaks
 
 
 def choose(
@@ -35,8 +33,3 @@ def relabel(workspace: Workspace, dataset_id: int, image_ids: Sequence[int], lab
         others = workspace.gallery.summary(dataset_id).classes
         label = next((other for other in others if other.casefold() == label.casefold()), label)
         workspace.images.update(["label"], ((label or None, image_id) for image_id in image_ids))
-
-
-def delete_image(workspace: Workspace, image: ImageRecord) -> None:
-    workspace.images.delete(image)
-    find_duplicates_and_leaks(workspace, image.dataset_id)

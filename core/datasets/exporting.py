@@ -14,11 +14,11 @@ from ..errors import UserError
 from ..imaging.arrays import Mask
 from ..imaging.stripping import stripped
 from ..imaging.writing import mask_png_bytes
+from ..parallel import with_progress
 from ..progress import Progress, silent
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
 from ..workspace.images import ImageRecord
-from .batches import in_batches
 from .coco import CocoWriter
 from .cvat import CvatWriter
 from .inputs import unique_keys
@@ -96,11 +96,10 @@ def _files(
         mask = workspace.masks.pixels(image.mask_id) if image.mask_id else None
         return [(path, data), *writer.mask_files(image, path, mask)]
 
-    done = 0
-    for batch in in_batches(prepare, zip(images, keys, strict=True)):
-        yield from (file for files in batch for file in files)
-        done += len(batch)
-        progress(done / len(images), f"Exporting image {done:,} of {len(images):,}")
+    for files in with_progress(
+        prepare, list(zip(images, keys, strict=True)), progress, "Exporting"
+    ):
+        yield from files
     yield from writer.last_files()
     rows = [_row(workspace, dataset, *pair) for pair in zip(images, keys, strict=True)]
     yield "labels.csv", csv_bytes(pd.DataFrame(rows))

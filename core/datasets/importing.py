@@ -14,18 +14,19 @@ from sqlite3 import Row
 
 from ..errors import UserError
 from ..imaging.run_lengths import RunLengths
+from ..parallel import THREADS, in_batches
 from ..progress import Progress, silent
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset, valid_name
-from ..workspace.images import StoredImage
+from ..workspace.images import Facts, StoredImage
 from .annotations import fit_mask
-from .batches import THREADS, in_batches
 from .names import split_in
 from .planning import Plan, Task, plan_import
 from .sources import GB, Entry, Skipped, Source
 from .splits import find_duplicates_and_leaks
 
 AUTHOR = "import"
+FIRST_SOURCES = "first sources"
 
 
 @dataclass
@@ -149,7 +150,26 @@ class Importer:
         else:
             report.described += not done.skipped
 
-    def run(self, plan: Plan, progress: Progress, threads: int = THREADS) -> Report:
+    def _name_parts(self, dataset: Dataset, part: str) -> None:
+        """A source named `test` is the test part, once the dataset has other images too.
+
+        Alone, it may be only a folder for trying things, so its name is kept until then.
+        """
+        workspace, own, key = self.workspace, set(self.report.image_ids), str(dataset.id)
+        rows = workspace.images.columns(dataset.id, "id", "given_split")
+        if len(own) == len(rows):
+            workspace.preferences.set(FIRST_SOURCES, key, [part, max(own)])
+            return
+        first_part, last = workspace.preferences.of(FIRST_SOURCES).get(key, (part, 0))
+        with workspace.transaction():
+            for image_id, given in rows:
+                named = first_part if image_id <= last else part if image_id in own else None
+                if named and not given:
+                    workspace.images.describe(image_id, Facts(split=named))
+
+    def run(
+        self, plan: Plan, progress: Progress, threads: int = THREADS, source_name: str = ""
+    ) -> Report:
         report = self.report
         report.skipped = plan.skipped
         report.label_columns = plan.label_columns
@@ -171,6 +191,8 @@ class Importer:
                     self._commit(done)
             count += len(batch)
             progress(0.05 + 0.9 * count / total, f"Importing image {count:,} of {total:,}")
+        if report.dataset and report.image_ids and (part := split_in(source_name)):
+            self._name_parts(report.dataset, part)
         if report.dataset:
             progress(0.95, "Looking for duplicates")
             self.workspace.gallery.index_fields(report.dataset.id)
@@ -211,18 +233,8 @@ def import_path(
         plan = plan_import(
             entries, importer.earlier, sheets.entries, outlines.entries, label_column
         )
-        _name_the_part(plan, root.stem, importer.earlier)
         plan.skipped += source.skipped + outlines.skipped
-        return importer.run(plan, progress)
-
-
-def _name_the_part(plan: Plan, source_name: str, earlier: Sequence[Row]) -> None:
-    """A folder named test, added to a dataset that has other images, is its test part."""
-    files = [task for task in plan.tasks if isinstance(task.subject, Entry)]
-    names = {task.subject.name for task in files if isinstance(task.subject, Entry)}
-    if any(row["name"] not in names for row in earlier):
-        for task in files:
-            task.facts.split = task.facts.split or split_in(source_name)
+        return importer.run(plan, progress, source_name=root.stem)
 
 
 def import_uploads(
@@ -241,4 +253,5 @@ def import_uploads(
         source.add_uploads(list(files))
         plan = plan_import(source.entries, importer.earlier, label_column=label_column)
         plan.skipped += source.skipped
-        return importer.run(plan, progress)
+        tops = {name.partition("/")[0] for name, _ in files if "/" in name or name.endswith(".zip")}
+        return importer.run(plan, progress, source_name=tops.pop() if len(tops) == 1 else "")

@@ -32,10 +32,11 @@ def unique_keys(names: Sequence[str]) -> list[str]:
     return keys
 
 
-def _sorted_folder(folder: Path) -> tuple[list[Path], list[Path]]:
+def _sorted_folder(folder: Path, for_masks: bool = False) -> tuple[list[Path], list[Path]]:
     """Its images and its masks."""
     paths = {name: Path(item) for name, item in walk(folder, [])}
-    layout = sort_files(Entry(name, p.stat().st_size, p.read_bytes) for name, p in paths.items())
+    entries = (Entry(name, p.stat().st_size, p.read_bytes) for name, p in paths.items())
+    layout = sort_files(entries, for_masks=for_masks)
     return [paths[e.name] for e in layout.images], [paths[e.name] for e in layout.masks]
 
 
@@ -61,8 +62,21 @@ def mask_files(folder: Path) -> dict[str, Path]:
     """Keyed as `image_files` keys their images, which may lie beside them."""
     if not folder.is_dir():
         raise UserError(f"There is no folder at {folder}.")
-    images, masks = _sorted_folder(folder)
+    images, masks = _sorted_folder(folder, for_masks=True)
     # With no name to mark them, a folder's pictures are all masks.
     paths = [path for path in masks or images if path.suffix.lower() in IMAGE_SUFFIXES]
-    bare = [p.with_stem(without_mask_ending(p.stem)).relative_to(folder).as_posix() for p in paths]
-    return dict(zip(unique_keys(bare), paths, strict=True))
+    return dict(zip(unique_keys([_bare(path, folder) for path in paths]), paths, strict=True))
+
+
+def _bare(mask: Path, folder: Path) -> str:
+    return mask.with_stem(without_mask_ending(mask.stem)).relative_to(folder).as_posix()
+
+
+def mask_pairs(predicted: Path, truth: Path) -> list[tuple[Path | None, Path]]:
+    """Each true mask after its prediction: the one at the same place, or else with its key."""
+    predictions = mask_files(predicted)
+    by_place = {_bare(path, predicted): path for path in predictions.values()}
+    return [
+        (by_place.get(_bare(path, truth)) or predictions.get(key), path)
+        for key, path in mask_files(truth).items()
+    ]

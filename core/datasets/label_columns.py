@@ -1,6 +1,7 @@
 """Works out which of a sheet's columns hold the class."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -85,14 +86,28 @@ def _from_column(name: str, cells: Sequence[str]) -> Labels:
     return Labels([name], [known[cell] for cell in cells])
 
 
-def _one_hot(columns: Columns) -> Labels | None:
-    binary = [name for name, cells in columns.items() if _binary(cells)]
+def _are_classes(names: list[str], rows: list[list[bool | None]], optional: bool) -> bool:
+    """Yes-or-no columns may as well be unrelated facts, such as `malignant` and `smoker`."""
+    ticks = Counter(min(2, row.count(True)) for row in rows)
+    diagnoses = sum(bool(DIAGNOSIS.search(name)) for name in names)
+    if diagnoses == len(names):
+        return ticks[2] <= len(rows) / 5
+    one_each = ticks[1] >= 0.9 * len(rows) and not optional
+    return (diagnoses >= 2 or one_each) and ticks[2] <= len(rows) / 50
+
+
+def _one_hot(columns: Columns, optional: bool) -> Labels | None:
+    binary = [
+        name
+        for name, cells in columns.items()
+        if _binary(cells) and (any(cells) or DIAGNOSIS.search(name))
+    ]
     for names in binary, [name for name in binary if DIAGNOSIS.search(name)]:
         if len(names) < 2:
             continue
         classes = [n.upper() if len(n) <= 5 and DIAGNOSIS.fullmatch(n) else n for n in names]
         rows = [[*map(_tick, row)] for row in zip(*(columns[n] for n in names), strict=True)]
-        if sum(row.count(True) > 1 for row in rows) <= len(rows) / 5:
+        if _are_classes(names, rows, optional):
             # ISIC 2017 has no column for its third class.
             rest = "nevus" if {*map(snake, names)} == {"melanoma", "seborrheic_keratosis"} else None
             unclear = {n for n, row in enumerate(rows) if None in row or row.count(True) > 1}
@@ -130,7 +145,7 @@ def find_labels(sheet: str, columns: Columns, chosen: str | None, optional: bool
         return Labels(["label"], [cell or None for cell in columns["label"]])
     possible = {n: cells for n, cells in columns.items() if not _NEVER_LABEL.fullmatch(snake(n))}
     named = [name for name in possible if _LABEL.fullmatch(snake(name)) and any(possible[name])]
-    if named in ([], ["malignant"]) and (one_hot := _one_hot(possible)):
+    if named in ([], ["malignant"]) and (one_hot := _one_hot(possible, optional)):
         return one_hot
     candidates = _distinct(named, possible)
     if not candidates and not optional:

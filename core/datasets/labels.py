@@ -58,6 +58,11 @@ def _without_titles(rows: list[list[str]], key: int) -> list[list[str]]:
     return rows[headings[0] :] if headings else rows
 
 
+def _names_parts(cells: list[str]) -> bool:
+    """An odd cell must not cost the user their whole split."""
+    return 2 * sum(bool(split_in(cell)) for cell in cells) >= sum(map(present, cells))
+
+
 class _Reader:
     def __init__(self, index: NameIndex, chosen: str | None, optional: bool) -> None:
         self.index, self.chosen, self.optional = index, chosen, optional
@@ -80,7 +85,7 @@ class _Reader:
         roles = {}
         for role, pattern in _ROLES.items():
             for name in [name for name in columns if pattern.fullmatch(snake(name))]:
-                fits = role != "split" or all(split_in(c) for c in set(columns[name]) if c)
+                fits = role != "split" or _names_parts(columns[name])
                 if fits and role not in roles and snake(name) != snake(self.chosen or ""):
                     roles[role] = columns.pop(name)
         self.columns_seen.update(dict.fromkeys(columns))
@@ -109,6 +114,9 @@ class _Reader:
                 continue
             elif labels and row in labels.unclear:
                 reason = "Its label was left out, as the row does not tick exactly one class."
+                self.found.skipped.append(Skipped(f"{sheet}: {cell}", reason))
+            if matches and "split" in roles and not own_part and present(roles["split"][row]):
+                reason = f"Its split, {roles['split'][row]}, names no part, so it counts as blank."
                 self.found.skipped.append(Skipped(f"{sheet}: {cell}", reason))
             for match in matches:
                 facts = self.found.facts[match]

@@ -7,6 +7,7 @@ from os.path import commonprefix
 
 from ..errors import UserError
 from ..imaging.reading import IMAGE_SUFFIXES, NotAMask, is_dicom, read_mask
+from ..parallel import in_parallel
 from .names import (
     DIAGNOSIS,
     NameIndex,
@@ -66,8 +67,13 @@ def _is_bare_dicom(entry: Entry, suffix: str) -> bool:
         return False
 
 
-def sort_files(entries: Iterable[Entry], known_images: Sequence[str] = ()) -> Layout:
-    """`known_images` names images that came earlier, to which masks here may belong."""
+def sort_files(
+    entries: Iterable[Entry], known_images: Sequence[str] = (), for_masks: bool = False
+) -> Layout:
+    """`known_images` names images that came earlier, to which masks here may belong.
+
+    `for_masks` takes a mask's name on trust even where its image is absent.
+    """
     layout = Layout()
     named_as_masks: list[Entry] = []
     for entry in entries:
@@ -92,10 +98,13 @@ def sort_files(entries: Iterable[Entry], known_images: Sequence[str] = ()) -> La
     # A name can mislead: arm_lesion.jpg is a photograph, and so is all of "Segmentation study/".
     index = NameIndex([*(entry.name for entry in layout.images), *known_images])
     known = set(known_images)
-    for entry in named_as_masks:
-        paired = bool(images_for_mask(index, entry.name))
-        photograph = entry.name in known or _is_photograph(entry, paired)
-        (layout.images if photograph else layout.masks).append(entry)
+
+    def is_image(entry: Entry) -> bool:
+        paired = for_masks or bool(images_for_mask(index, entry.name))
+        return entry.name in known or _is_photograph(entry, paired)
+
+    for entry, image in zip(named_as_masks, in_parallel(is_image, named_as_masks), strict=True):
+        (layout.images if image else layout.masks).append(entry)
     return layout
 
 

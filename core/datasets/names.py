@@ -18,7 +18,7 @@ _ISIC_ID = re.compile(r"ISIC_(\d{7})(?!\d)", re.IGNORECASE)
 _SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
-    **dict.fromkeys(["test", "testing"], "test"),
+    **dict.fromkeys(["test", "testing", "holdout"], "test"),
 }
 _MASK_WORDS = {"mask", "masks", "segmentation", "segmentations", "groundtruth", "gt", "truth"}
 _MASK_FOLDERS = {"labels", "annotations", "ann", "seg"}
@@ -117,11 +117,14 @@ class NameIndex:
         self.names = names
         self._preferred = len(names) if preferred is None else preferred
         self._by_stem = defaultdict(list)
+        self._by_place = defaultdict(list)
         self._places: set[str] = set()
         for index, name in enumerate(names):
             folder, stem, _ = split_name(name)
             self._by_stem[_key(stem)].append(index)
             self._places |= _place(folder)
+            for word in _place(folder):
+                self._by_place[word, _key(stem)].append(index)
 
     def find(self, text: str, near: str = "") -> list[int]:
         """The best matches. Folders in `text` must agree; those in `near` only break a tie."""
@@ -132,6 +135,10 @@ class NameIndex:
         found = self._by_stem.get(_key(stem), [])
         if folder and isic_number(stem) is None:
             needed = _place(folder) & self._places
+            # Where every case's folder has an image.jpg, the stem alone narrows nothing.
+            found = min(
+                [found, *(self._by_place.get((w, _key(stem)), []) for w in needed)], key=len
+            )
             found = [i for i in found if needed <= _place(split_name(self.names[i])[0])]
         if len(found) < 2:
             return found

@@ -2,10 +2,10 @@
 
 from ..imaging.synthetic import synthetic_lesion
 from ..imaging.writing import jpeg_bytes, mask_png_bytes
-from ..progress import Progress, silent
+from ..parallel import with_progress
+from ..progress import Progress, silent, within
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
-from .batches import in_batches
 from .importing import import_uploads
 
 NAME = "Synthetic samples"
@@ -23,15 +23,7 @@ def sample_files(seed: int) -> list[tuple[str, bytes]]:
 
 def add_samples(workspace: Workspace, progress: Progress = silent, count: int = 60) -> Dataset:
     """Labelled, with true masks. Adding them again doubles nothing."""
-    files: list[tuple[str, bytes]] = []
-    for batch in in_batches(sample_files, range(count)):
-        files += [file for pair in batch for file in pair]
-        progress(0.7 * len(files) / (2 * count), "Drawing synthetic lesions")
-    import_uploads(
-        workspace,
-        NAME,
-        files,
-        lambda share, stage: progress(0.7 + 0.3 * share, stage),
-        synthetic=True,
-    )
+    drawn = with_progress(sample_files, range(count), within(progress, 0, 2), "Drawing")
+    files = [file for pair in drawn for file in pair]
+    import_uploads(workspace, NAME, files, within(progress, 1, 2), synthetic=True)
     return workspace.datasets.named(NAME)

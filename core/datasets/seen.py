@@ -10,6 +10,7 @@ from ..workspace import Workspace
 from ..workspace.images import ImageRecord
 from .duplicates import copies
 from .names import isic_number
+from .splits import family_numbers
 
 
 def _isic_number(image: ImageRecord) -> int | None:
@@ -43,3 +44,18 @@ def seen_among(
     seen = [i for n, i in enumerate(images) if n in positions or _isic_number(i) in numbers]
     groups = {image.duplicate_group for image in seen} - {None}
     return {image.id for image in seen} | {i.id for i in images if i.duplicate_group in groups}
+
+
+def unseen(
+    workspace: Workspace, memory: dict[str, Array], images: Sequence[ImageRecord]
+) -> list[ImageRecord]:
+    """Those of one dataset's `images` that are a fair test.
+
+    Another picture of a lesion or patient that the model has learnt is not.
+    """
+    if not (seen := seen_among(workspace, memory, images)):
+        return list(images)
+    family = family_numbers(workspace, images[0].dataset_id)
+    # Training sets aside what straddles two parts, and it stays aside here.
+    tainted = {family.get(image.id) for image in images if image.id in seen or image.leaked}
+    return [image for image in images if family.get(image.id) not in tainted]

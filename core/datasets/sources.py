@@ -12,6 +12,7 @@ from io import BytesIO
 from pathlib import Path
 
 from ..errors import UserError
+from ..ordering import natural
 from .names import is_junk
 
 GB = 10**9
@@ -60,11 +61,11 @@ def walk(folder: Path, skipped: list[Skipped]) -> Iterator[tuple[str, os.DirEntr
     pending = [("", folder)]
     while pending:
         prefix, current = pending.pop()
-        if (real := current.resolve()) in visited or (real / "lesionlab.sqlite3").exists():
-            continue
-        visited.add(real)
         try:
-            found = sorted(os.scandir(current), key=lambda item: item.name)
+            if (real := current.resolve()) in visited or (real / "lesionlab.sqlite3").exists():
+                continue
+            visited.add(real)
+            found = sorted(os.scandir(current), key=lambda item: natural(item.name))
         except OSError as error:
             skipped.append(Skipped(prefix or current.name, f"{error.strerror}."))
             continue
@@ -151,7 +152,7 @@ class Source(ExitStack):
             )
         if any(member.flag_bits & 1 for member in members):
             raise UserError(f"{name} is protected by a password. Unpack it first.")
-        for member in sorted(members, key=lambda member: member.filename):
+        for member in sorted(members, key=lambda member: natural(member.filename)):
             inner = _tidy(member.filename).removeprefix("./")
             outside = inner.startswith("/") or inner[1:3] == ":/"
             load = partial(_read_member, archive, member)

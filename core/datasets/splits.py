@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from sqlite3 import Row
 
@@ -37,9 +38,14 @@ def _families(rows: Sequence[Row]) -> list[list[Row]]:
     """Images that must stay together."""
     first: dict[tuple[int, object], int] = {}
     pairs = []
-    for position, row in enumerate(rows):
-        ids = [(row[name] or "").casefold() or None for name in ("lesion_id", "patient_id")]
-        for tie in enumerate([*ids, row["duplicate_group"], isic_number(row["name"])]):
+    ids = [
+        [(row[key] or "").casefold() or None for key in ("lesion_id", "patient_id")] for row in rows
+    ]
+    # Where lesions are numbered from 1 for each patient, a number names no one lesion.
+    patients = Counter(lesion for lesion, patient in set(map(tuple, ids)) if patient)
+    for position, (row, (lesion, patient)) in enumerate(zip(rows, ids, strict=True)):
+        lesion = None if lesion and lesion.isdecimal() and patients[lesion] > 1 else lesion
+        for tie in enumerate([lesion, patient, row["duplicate_group"], isic_number(row["name"])]):
             if tie[1] is not None and first.setdefault(tie, position) != position:
                 pairs.append((position, first[tie]))
     families = defaultdict(list)
@@ -130,6 +136,17 @@ def settle(workspace: Workspace, dataset_id: int) -> None:
         chosen = _assign(workspace.images.columns(dataset_id, *_COLUMNS))
         workspace.images.update(["settled", "split"], ((True, *choice) for choice in chosen))
         _mark_leaks(workspace, dataset_id)
+
+
+@contextmanager
+def splitting(workspace: Workspace, dataset_id: int, keep: bool) -> Iterator[Parts]:
+    """`parts`, whose new split is undone if the block raises, or unless `keep`.
+
+    A split is final, so one made before the labels and lesion ids have come would spoil them.
+    """
+    find_duplicates_and_leaks(workspace, dataset_id)
+    with workspace.transaction(commit=keep):
+        yield parts(workspace, dataset_id)
 
 
 def parts(workspace: Workspace, dataset_id: int) -> Parts:

@@ -1,6 +1,7 @@
 """Where a classifier found its evidence, through tf-keras-vis. This imports TensorFlow."""
 
 import threading
+from functools import cache, cached_property, partial
 from typing import Any
 
 import keras
@@ -24,12 +25,16 @@ _GRADIENT_CAMS = {"grad-cam": Gradcam, "grad-cam++": GradcamPlusPlus}
 _RAW = {"seek_penultimate_conv_layer": False, "expand_cam": False, "normalize_cam": False}
 
 
-def _head(network: keras.Model, layer: str) -> keras.Model:
+def _head(model: ModelFile, layer: str, shape: tuple[int, ...]) -> keras.Model:
     """The layers after one that everything passes through, behind a stand-in for it."""
-    maps = keras.Input(network.get_layer(layer).output.shape[1:])
+    model.check_layers()
+    maps = keras.Input(shape)
     x = keras.layers.Identity(name=layer)(maps)
-    for later in network.layers[network.layers.index(network.get_layer(layer)) + 1 :]:
+    names = [entry["name"] for entry in model.layers]
+    for entry in model.layers[names.index(layer) + 1 :]:
+        later = keras.saving.deserialize_keras_object(entry, safe_mode=True)
         x = later(x)
+        later.set_weights(model.weights.get(later.name, []))
     return keras.Model(maps, x)
 
 
@@ -37,9 +42,14 @@ class Explainer:
     """For a flat network that ends in logits. Safe to call from any thread."""
 
     def __init__(self, model: ModelFile) -> None:
-        self._network, self._last = model.to_keras(), model.card["last_map"]
-        self._head = _head(self._network, self._last)
+        self._model, self._last = model, model.card["last_map"]
+        self._head = cache(partial(_head, model, self._last))
         self._lock = threading.Lock()
+
+    @cached_property
+    def _network(self) -> keras.Model:
+        """It takes seconds to build, and the usual map needs only the head."""
+        return self._model.to_keras()
 
     def __call__(
         self, method: str, inputs: Array, last_map: Array, target: int, layer: str
@@ -64,7 +74,8 @@ class Explainer:
                 explain = Scorecam(self._network)
                 maps = explain(from_probabilities, inputs, layer, max_N=channels, **_RAW)
             elif layer == self._last:
-                maps = _GRADIENT_CAMS[method](self._head)(near_zero, last_map, layer, **_RAW)
+                head = self._head(last_map.shape[1:])
+                maps = _GRADIENT_CAMS[method](head)(near_zero, last_map, layer, **_RAW)
             else:
                 maps = _GRADIENT_CAMS[method](self._network)(near_zero, inputs, layer, **_RAW)
         return np.asarray(maps)[0]

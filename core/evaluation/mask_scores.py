@@ -7,8 +7,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..imaging.arrays import Array, Mask, as_bytes
+from ..imaging.arrays import Array, Mask
 from .intervals import mean_interval
+from .losses import area_under_roc, mean_losses
 
 JACCARD_THRESHOLD = 0.65
 """The ISIC 2018 challenge counts an image below this as 0."""
@@ -64,7 +65,7 @@ def hd95(predicted: Mask, truth: Mask) -> float | None:
     from scipy.spatial import KDTree
 
     def border(mask: Mask) -> Array:
-        contours, _ = cv2.findContours(as_bytes(mask), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+        contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         x, y = np.concatenate(contours).reshape(-1, 2).T
         return np.c_[np.divmod(np.unique(y * np.int64(mask.shape[1]) + x), mask.shape[1])]
 
@@ -78,28 +79,14 @@ def probability_scores(probability: Array, truth: Mask) -> dict[str, float | Non
     """The papers' metrics of a network's raw output against a mask of the same size."""
     y = truth.ravel()
     p = probability.ravel().astype(np.float64).clip(1e-7, 1 - 1e-7)
-    error = p - y
-    log_p = np.log(p)
-    hinge = np.where(y, 1 - p, 1 + p)
-    positives = np.count_nonzero(y)
-    ordered = np.sort(p[~y])
-    below = np.searchsorted(ordered, p[y], "left") + np.searchsorted(ordered, p[y], "right")
-    pairs = positives * len(ordered)
-    scores = {
-        "auc": below.sum() / 2 / pairs if pairs else None,
-        "cross_entropy": -np.where(y, log_p, np.log1p(-p)).mean(),
-        "kl_divergence": -(y * log_p).mean(),
-        "poisson": (p - y * log_p).mean(),
-        "hinge": hinge.mean(),
-        "squared_hinge": (hinge**2).mean(),
-        "log_cosh": np.log(np.cosh(error)).mean(),
-        "cosine_similarity": p[y].sum() / np.sqrt(positives * (p * p).sum()) if positives else None,
-        "mae": np.abs(error).mean(),
-        "mse": (error**2).mean(),
-        "rmse": np.sqrt((error**2).mean()),
-        "msle": ((np.log1p(p) - np.log(2) * y) ** 2).mean(),
+    lengths = np.sqrt(np.count_nonzero(y) * (p * p).sum())
+    return {
+        "auc": area_under_roc(y, p),
+        "cross_entropy": float(-np.log(np.where(y, p, 1 - p)).mean()),
+        "kl_divergence": float(-(y * np.log(p)).mean()),
+        "cosine_similarity": float(p[y].sum() / lengths) if lengths else None,
+        **mean_losses(y.astype(float), p),
     }
-    return {name: None if value is None else float(value) for name, value in scores.items()}
 
 
 @dataclass(frozen=True)

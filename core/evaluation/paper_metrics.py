@@ -4,6 +4,7 @@ import numpy as np
 
 from ..imaging.arrays import Array
 from .class_scores import ClassScores, count_rates, mean_of_defined
+from .losses import area_under_roc, mean_losses
 
 RATES = {
     "accuracy": "One-against-rest accuracy",
@@ -40,33 +41,15 @@ TITLES = {
 }
 
 
-def area_under_roc(real: Array, score: Array) -> float | None:
-    """The chance that a positive outscores a negative, with ties counting half."""
-    if real.all() or not real.any():
-        return None
-    negatives = np.sort(score[~real])
-    below, up_to = (np.searchsorted(negatives, score[real], side) for side in ("left", "right"))
-    return float((below + up_to).mean() / 2 / len(negatives))
-
-
 def _losses(y: Array, p: Array) -> dict[str, float]:
-    log_p, margin = np.log(p.clip(1e-7)), np.maximum(0, 1 - (2 * y - 1) * p)
-    true, surprise = (y * p).sum(axis=1), -(y * log_p).sum(axis=1)
-    terms = {
-        "cosine_similarity": true / np.linalg.norm(p, axis=1),
+    true = (y * p).sum(axis=1)
+    surprise = float(-np.log(true.clip(1e-7)).mean())
+    return mean_losses(y, p) | {
+        "cosine_similarity": float((true / np.linalg.norm(p, axis=1)).mean()),
         "cross_entropy": surprise,
         "kl_divergence": surprise,  # the same, for one true class
-        "hinge": margin,
-        "squared_hinge": margin**2,
-        "categorical_hinge": 1 + ((1 - y) * p).max(axis=1) - true,
-        "poisson": p - y * log_p,
-        "log_cosh": np.log(np.cosh(p - y)),
-        "mae": np.abs(p - y),
-        "mse": (p - y) ** 2,
-        "msle": (np.log1p(p) - np.log1p(y)) ** 2,
+        "categorical_hinge": float((1 + ((1 - y) * p).max(axis=1) - true).mean()),
     }
-    means = {name: float(values.mean()) for name, values in terms.items()}
-    return means | {"rmse": means["mse"] ** 0.5}
 
 
 def paper_metrics(scores: ClassScores, truth: Array, p: Array) -> dict[str, float | None]:

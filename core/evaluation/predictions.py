@@ -8,7 +8,8 @@ import numpy as np
 
 from ..imaging.arrays import Array
 from .class_scores import ClassScores, Estimate, proportion
-from .paper_metrics import area_under_roc, paper_metrics
+from .losses import area_under_roc
+from .paper_metrics import paper_metrics
 
 BINS = 15
 

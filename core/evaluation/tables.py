@@ -40,8 +40,8 @@ def headline(summary: Mapping[str, Any]) -> dict[str, str]:
     return {
         "Accuracy": with_interval(summary, "accuracy"),
         "Balanced accuracy": with_interval(summary, "balanced_accuracy"),
-        "Malignant found": with_interval(summary["malignancy"], "sensitivity"),
-        "Benign cleared": with_interval(summary["malignancy"], "specificity"),
+        "Malignancy sensitivity": with_interval(summary["malignancy"], "sensitivity"),
+        "Malignancy specificity": with_interval(summary["malignancy"], "specificity"),
     }
 
 

@@ -15,7 +15,6 @@ from .arrays import Array, Image
 VIEWS = 2
 RINGS = 30
 RING_STEP = 1.06
-FINGERPRINT_BYTES = VIEWS * RINGS * 4
 
 _SIDE = 128
 _ANGLES = np.arange(128) * 2 * np.pi / 128

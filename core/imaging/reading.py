@@ -88,7 +88,10 @@ def _open_dicom(data: bytes) -> PIL.Image.Image:
 
 @contextmanager
 def _opened(source: bytes | Path) -> Iterator[PIL.Image.Image]:
-    data = source if isinstance(source, bytes) else source.read_bytes()
+    try:
+        data = source if isinstance(source, bytes) else source.read_bytes()
+    except OSError as error:
+        raise UserError(f"The file cannot be read ({error.strerror}).") from error
     try:
         file = _open_dicom(data) if is_dicom(data) else PIL.Image.open(BytesIO(data), "r", _FORMATS)
         check_size(file.size)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
+from .model_file import ModelFile
 from .weights import Hub, KerasApplications, Source, fetch, in_order
 
 Tensor = Any
@@ -146,6 +147,18 @@ def pretrained(name: str, image: Tensor, weights: Path | None = None) -> Network
     path, backbone = weights or weights_file(name), BACKBONES[name]
     network = backbone.build(image)
     backbone.source.load(network, path)
+    return network
+
+
+def backbone_of(model: ModelFile, image: Tensor) -> Network:
+    """A classifier's backbone as it was trained, on a Keras tensor of any size."""
+    network = BACKBONES[model.card["backbone"]].build(image)
+    configs = {layer["name"]: layer["config"] for layer in model.layers}
+    for layer in network.layers:
+        if layer.weights:
+            layer.set_weights(model.weights[layer.name])
+            if hasattr(layer, "epsilon"):
+                layer.epsilon = configs[layer.name]["epsilon"]
     return network
 
 

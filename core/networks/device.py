@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distributions
 
+from ..parallel import cores
+
 INSTALL_CUDA = "Run `make setup`, or install LesionLab with its `gpu` extra, and restart."
 
 
@@ -17,10 +19,6 @@ class Device:
     name: str
     warning: str | None = None
     """Names a GPU that is present but unused, and the remedy."""
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _cpu() -> str:

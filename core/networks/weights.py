@@ -1,7 +1,6 @@
 """Pretrained weights: fetching a file, and putting its tensors into a Keras network."""
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ import safetensors.numpy
 
 from ..errors import UserError
 from ..imaging.arrays import Array
+from ..ordering import natural
 
 Network = Any
 Fill = Callable[[Network, Mapping[str, Array]], None]
@@ -87,7 +87,7 @@ def in_order(*prefixes: str) -> Fill:
         queues: dict[tuple[Any, ...], list[list[Array]]] = {}
         for prefix in prefixes:
             modules = {key.rpartition(".")[0] for key in tensors if key.startswith(f"{prefix}.")}
-            for module in sorted(modules, key=lambda m: re.sub(r"\d+", lambda n: n[0].zfill(3), m)):
+            for module in sorted(modules, key=natural):
                 values = _module_weights(module, tensors)
                 queues.setdefault(tuple(value.shape for value in values), []).append(values)
         for layer in network.layers:

@@ -7,7 +7,7 @@ import numpy as np
 from ..imaging.arrays import Array
 from ..progress import Progress, silent
 
-FASTEST = 6
+FASTEST, MEMBERS = 6, 10
 
 
 def flip_chance(step: Array) -> Array:
@@ -20,10 +20,9 @@ def choose_bits(
     rng: np.random.Generator,
     iterations: int = 100,
     progress: Progress = silent,
-    size: int = 10,
 ) -> Array:
     """The cheapest vector of booleans that was evaluated."""
-    bits, steps = rng.integers(2, size=(2, size, length)).astype(float)
+    bits, steps = rng.integers(2, size=(2, MEMBERS, length)).astype(float)
     seen = [(cost(one > 0), one.copy()) for one in bits]
     for iteration in range(1, iterations + 1):
         progress(iteration / iterations, f"Dragonflies, flight {iteration} of {iterations}")
@@ -34,7 +33,7 @@ def choose_bits(
         separation, alignment, cohesion = 2 * rng.random(3) * swarming
         appetite = 2 * rng.random()
         for member, own in enumerate(bits):
-            others = np.arange(size) != member
+            others = np.arange(MEMBERS) != member
             step = (
                 -separation * (bits[others] - own).sum(axis=0)
                 + alignment * steps[others].mean(axis=0)

@@ -114,11 +114,11 @@ class ClickTraining:
                 one.mask = np.where(change, one.clicks[-1].inside, one.mask)
             yield [pixels, hints], np.array(truths)[..., None]
 
-    def validate(self, model: ModelFile, clicks: int = 3) -> float | None:
-        """Mean Jaccard after `clicks` simulated clicks on the starting U-Net's masks."""
+    def validate(self, model: ModelFile) -> float | None:
+        """Mean Jaccard after three simulated clicks on the starting U-Net's masks."""
         segmenter, predict = Segmenter(self._start, self._propose), predictor(model)
         scores = [
-            jaccard_by_click(image, segmenter(image).mask(SIZE), truth, clicks, predict)[-1]
+            jaccard_by_click(image, segmenter(image).mask(SIZE), truth, 3, predict)[-1]
             for image, truth in zip(self._val.images, self._val.masks, strict=True)
         ]
         return float(np.mean(scores)) if scores else None

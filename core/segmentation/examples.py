@@ -1,6 +1,5 @@
 """Images and masks decoded once for training, on disk so that memory stays flat."""
 
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..imaging.arrays import Array, Image, Mask, resize, resize_mask
+from ..imaging.spooling import spool
 from .samples import FRAME
 
 
@@ -21,12 +21,8 @@ class Examples:
 
     @classmethod
     def collect(cls, pairs: Iterable[tuple[Image, Mask]], count: int, folder: Path) -> "Examples":
-        """The file behind them has no name, so it vanishes however the process ends."""
-        with tempfile.TemporaryFile(dir=folder) as file:
-            layout = np.dtype([("image", "u1", (FRAME, FRAME, 3)), ("mask", "?", (FRAME, FRAME))])
-            for image, mask in pairs:
-                file.write(resize(image, (FRAME, FRAME)).tobytes())
-                file.write(resize_mask(mask, (FRAME, FRAME)).tobytes())
-            file.flush()
-            rows = np.memmap(file, layout, "r") if count else np.empty(0, layout)
+        size = FRAME, FRAME
+        layout = np.dtype([("image", "u1", (*size, 3)), ("mask", "?", size)])
+        each = (np.array((resize(i, size), resize_mask(m, size)), layout) for i, m in pairs)
+        rows = spool(each, folder) if count else np.empty(0, layout)
         return cls(np.asarray(rows["image"]), np.asarray(rows["mask"]))

@@ -1,20 +1,20 @@
 """Scoring a classifier on the labelled images of a dataset that it has not seen."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..classification.classifier import Classifier, Verdicts
-from ..datasets.batches import in_batches
 from ..datasets.classes import ClassTable
-from ..datasets.seen import seen_among
+from ..datasets.seen import unseen
 from ..errors import UserError
 from ..evaluation.pairing import paired_comparison
 from ..evaluation.predictions import Predictions
 from ..imaging.arrays import Image
+from ..parallel import with_progress
 from ..progress import Progress, silent
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
@@ -90,23 +90,6 @@ def _in_quarters(values: list[str]) -> list[str]:
     return [names[q] if np.isfinite(n) else "" for q, n in zip(quarter, numbers, strict=True)]
 
 
-def unseen(
-    workspace: Workspace, classifier: Classifier, images: Sequence[ImageRecord]
-) -> list[ImageRecord]:
-    """Another picture of a lesion or patient that the model has learnt is no fair test either."""
-
-    def ties(image: ImageRecord) -> set[tuple[int, str]]:
-        ids = enumerate([image.lesion_id, image.patient_id, image.duplicate_group])
-        return {(kind, str(value).casefold()) for kind, value in ids if value}
-
-    seen = seen_among(workspace, classifier.model.seen, images)
-    if not seen:
-        return list(images)
-    # A search sets aside what straddles two parts, and it stays aside here.
-    tainted = {tie for image in images if image.id in seen or image.leaked for tie in ties(image)}
-    return [i for i in images if not (i.id in seen or i.leaked or ties(i) & tainted)]
-
-
 def score_images(
     workspace: Workspace,
     classifier: Classifier,
@@ -117,22 +100,19 @@ def score_images(
     table = ClassTable(workspace)
     match = table.match(classifier.classes, [image.label for image in images if image.label])
     progress(0, "Leaving out the images that the model has seen")
-    fair = [image for image in unseen(workspace, classifier, images) if image.label]
+    fair = [image for image in unseen(workspace, classifier.model.seen, images) if image.label]
 
-    def prepared() -> Iterator[Image]:
-        done = 0
-        for batch in in_batches(lambda i: classifier.prepared(workspace.images.pixels(i)), fair):
-            for pixels in batch:
-                if done % 16 == 0:
-                    progress(done / len(fair), f"Classifying image {done + 1:,} of {len(fair):,}")
-                done += 1
-                yield pixels
+    def prepare(image: ImageRecord) -> Image:
+        return classifier.prepared(workspace.images.pixels(image))
 
     start = time.perf_counter()
-    verdicts = classifier.verdicts_on_prepared(prepared())
+    verdicts = classifier.verdicts_on_prepared(
+        with_progress(prepare, fair, progress, "Classifying")
+    )
     seconds = (time.perf_counter() - start) / len(fair) if fair else None
     truth = np.array([match.numbers[image.label or ""] for image in fair], int)
-    probabilities = verdicts.probabilities @ match.members
+    # Evened out, an unfamiliar image's would sum to whichever side has more classes.
+    probabilities = verdicts.if_familiar @ match.members
     predictions = Predictions(match.classes, truth, probabilities, table.malignant(match.classes))
     excluded = sum(bool(image.label) for image in images) - len(fair)
     return Evaluation(predictions, excluded, fair, verdicts, seconds)

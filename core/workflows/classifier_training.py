@@ -9,7 +9,7 @@ import numpy as np
 
 from ..classification.job import CHECKPOINT, Job, Outcome
 from ..classification.training import Task
-from ..datasets.seen import remember
+from ..datasets.seen import remember, seen_among
 from ..datasets.splits import family_numbers
 from ..evaluation.class_scores import ClassScores
 from ..evaluation.pairing import paired_comparison
@@ -17,6 +17,7 @@ from ..workspace import Workspace
 from ..workspace.runs import Run
 from .classifier_scores import Evaluation
 from .labelled import Decoder, begin, conclude
+from .models import find_model
 from .recipe_request import RecipeRequest
 
 
@@ -39,20 +40,26 @@ def _rivals(outcome: Outcome, test: Evaluation, decode: Decoder) -> list[dict[st
 
 def carry_out(workspace: Workspace, run: Run) -> None:
     request, split = RecipeRequest(**run.settings), begin(workspace, run)
+    start = find_model(workspace, request.model) if request.model else None
+    if start:  # it would be too sure of those that it has learnt
+        known = seen_among(workspace, start.seen, split.val)
+        split = replace(split, val=[i for i in split.val if i.id not in known] or split.val)
     (recipe, preparation), learnt = request.resolved(), split.train + split.val
     folder, progress = workspace.runs.folder(run.id), partial(workspace.runs.report, run.id)
     decode = Decoder(workspace, split, preparation, folder, progress)
     train, val = decode.train_and_val(recipe.setup)
     task = Task(recipe.backbone, recipe.setup, split.classes, train, val, request.seed)
     job = Job(task, recipe.settings, folder, progress, partial(workspace.runs.add_step, run.id))
-    job = replace(job, trials=request.trials or job.trials)
+    job = replace(job, trials=request.trials or job.trials, start=start)
     if request.sweeps:
         numbers = family_numbers(workspace, learnt[0].dataset_id)
         job = replace(job, families=np.array([numbers[image.id] for image in learnt]))
 
     outcome = import_module(f"..classification.{recipe.module}", __package__).train(job)
     card = outcome.model.card | preparation.card() | {"recipe": request.recipe}
-    model = replace(outcome.model, card=card, seen=remember(workspace, learnt))
+    model = replace(
+        outcome.model, card=card, seen=remember(workspace, learnt, start.seen if start else None)
+    )
     test, result = conclude(workspace, run, split, model, val)
     result |= {"rivals": _rivals(outcome, test, decode), **outcome.findings}
     workspace.runs.note(run.id, result=result)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..classification.classifier import Classifier
-from ..datasets.batches import in_batches
 from ..datasets.inputs import InputFile, image_files
 from ..datasets.sheets import csv_bytes
 from ..errors import UserError
 from ..imaging.arrays import Array, Image
 from ..imaging.reading import read_image
+from ..parallel import with_progress
 from ..progress import Progress, silent
 from ..workspace.files import write_atomically
 from ..workspace.images import PREVIEW_SIDE
@@ -41,13 +41,11 @@ def classify_files(
     def prepare(file: InputFile) -> tuple[InputFile, Image | str]:
         try:
             return file, classifier.prepared(read_image(file.path, PREVIEW_SIDE)[0])
-        except (UserError, OSError) as error:
+        except UserError as error:
             return file, str(error)
 
     def readable() -> Iterator[Image]:
-        for file, pixels in (pair for batch in in_batches(prepare, files) for pair in batch):
-            done = len(keys) + len(skipped)
-            progress(done / len(files), f"Classifying image {done + 1} of {len(files)}")
+        for file, pixels in with_progress(prepare, files, progress, "Classifying"):
             if isinstance(pixels, str):
                 skipped.append({"file": str(file.path), "reason": pixels})
             else:

@@ -14,6 +14,7 @@ from .training_masks import load_examples, training_masks
 
 
 def launch(workspace: Workspace, dataset: Dataset, recipe: Recipe, seed: int = 0) -> Run:
+    training_masks(workspace, dataset.id, False)  # refuses now, not from the queue
     settings = {"recipe": asdict(recipe), "seed": seed}
     return workspace.runs.submit(
         "clicks", f"{recipe.title} on {dataset.title}", dataset.id, settings

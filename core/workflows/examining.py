@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
 from ..classification.classifier import Classifier
@@ -13,6 +12,7 @@ from ..imaging.arrays import Array, Image, Mask, Size, fit_within, resize, size_
 from ..imaging.measurements import Measurements, annotated, measure
 from ..imaging.overlays import heat_map
 from ..imaging.synthetic import synthetic_lesion
+from ..memory import pixel_cache
 from ..segmentation.unet import Prediction, Segmenter
 from ..workspace import Workspace
 from ..workspace.images import ImageRecord
@@ -61,7 +61,7 @@ def _shown_size(image: ImageRecord) -> Size:
     return fit_within((image.width * SHOWN_SIDE, image.height * SHOWN_SIDE), SHOWN_SIDE)
 
 
-@lru_cache(maxsize=24)
+@pixel_cache(24)
 def _outlined(workspace: Workspace, image_id: int, mask_id: int | None, by: Segmenter) -> Outlined:
     image = workspace.images.get(image_id)
     pixels, size = workspace.images.pixels(image), _shown_size(image)
@@ -75,23 +75,17 @@ def _outlined(workspace: Workspace, image_id: int, mask_id: int | None, by: Segm
     return Outlined(pixels, mask, prediction, found, annotated(pixels, mask_at(size), found, size))
 
 
-@lru_cache(maxsize=24)
+@pixel_cache(24)
 def _classified(outlined: Outlined, classifier: Classifier, synthetic: bool) -> Classified:
     return Classified.of(classifier, outlined.pixels, synthetic)
 
 
-@lru_cache(maxsize=24)
+@pixel_cache(24)
 def _heat(outlined: Outlined, classifier: Classifier, target: int) -> tuple[Image, float] | None:
     if (heat := heat_for(classifier, outlined.pixels, target)) is None:
         return None
     picture = heat_map(resize(outlined.pixels, size_of(outlined.picture)), heat, 0.45)
     return picture, share_inside(heat, outlined.mask)
-
-
-def forget() -> None:
-    """Drops the examinations that are kept in memory."""
-    for kept in _outlined, _classified, _heat:
-        kept.cache_clear()
 
 
 def warm_up(workspace: Workspace, heat_maps: bool) -> None:
@@ -107,7 +101,7 @@ class Examination:
     def __init__(self, workspace: Workspace, image: ImageRecord) -> None:
         self._workspace, self.image = workspace, image
         self._synthetic = workspace.datasets.get(image.dataset_id).synthetic
-        personal = image.mask_id if image.mask_source in ("accepted", "edited") else None
+        personal = version.id if (version := workspace.masks.history(image.id).personal) else None
         self.outlined = _outlined(workspace, image.id, personal, load_segmenter(workspace))
         self.classifier_title = model_title(in_use(workspace, "classifier"))
 
@@ -161,7 +155,7 @@ class Examination:
         ranking = [] if unfamiliar else self.ranking()[:10]
         return render(
             "image",
-            title=self.image.name.rpartition("/")[2] + " (synthetic)" * self._synthetic,
+            title=self.image.file_name + " (synthetic)" * self._synthetic,
             pictures={legend: self.outlined.picture, caption: heat},
             probabilities=[{"Class": title, "Probability": chance(p)} for title, p in ranking],
             verdict_note=UNFAMILIAR if unfamiliar else f"From: {self.classifier_title}.",

@@ -110,17 +110,16 @@ class Attention:
 def survey(
     workspace: Workspace,
     classifier: Classifier,
-    images: Sequence[ImageRecord],
+    targets: Sequence[tuple[ImageRecord, int]],
     method: str,
     layer: str | None,
     progress: Progress = silent,
 ) -> list[Attention]:
-    """For each image's predicted class. One with no heat map or no lesion is passed over."""
+    """For each image and a class. One with no heat map or no lesion is passed over."""
     found = []
-    for done, image in enumerate(images):
-        progress(done / len(images), f"Heat map {done + 1} of {len(images)}")
+    for done, (image, target) in enumerate(targets):
+        progress(done / len(targets), f"Heat map {done + 1} of {len(targets)}")
         pixels = workspace.images.pixels(image)
-        target = int(classifier([pixels]).probabilities.argmax())
         heat = heat_for(classifier, pixels, target, method, layer)
         lesion = lesion_mask(workspace, image, pixels)
         if heat is not None and lesion.any():

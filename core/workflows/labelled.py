@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -14,15 +14,16 @@ import numpy as np
 from .. import VERSION
 from ..classification.calibration import calibrated
 from ..classification.classifier import Classifier
-from ..classification.examples import Examples, spool
+from ..classification.examples import Examples
 from ..classification.preparation import Preparation
 from ..classification.settings import Setup
-from ..datasets.batches import in_batches
-from ..datasets.splits import parts
+from ..datasets.splits import Parts, splitting
 from ..errors import UserError
 from ..imaging.arrays import Image
+from ..imaging.spooling import spool
 from ..networks.device import device_in_use
 from ..networks.model_file import ModelFile
+from ..parallel import with_progress
 from ..progress import Progress
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
@@ -32,6 +33,16 @@ from .classifier_scores import Evaluation, score_images
 
 LEAST_TRAINING_IMAGES = 3
 """Of each class."""
+
+
+@dataclass(frozen=True)
+class Census:
+    """What a form or an estimate needs to know of `LabelledParts`."""
+
+    train_by_class: list[int]
+    val: int
+    test: int
+    left_out: int
 
 
 @dataclass(frozen=True)
@@ -46,15 +57,23 @@ class LabelledParts:
     def sizes(self) -> dict[str, int]:
         return {"train": len(self.train), "val": len(self.val), "test": len(self.test)}
 
+    def census(self) -> Census:
+        by_class = list(Counter(image.label for image in self.train).values())
+        return Census(by_class, len(self.val), len(self.test), self.left_out)
+
     def digest(self) -> str:
         """Changes if a trial's score could."""
         members = [[(image.id, image.label) for image in part] for part in (self.train, self.val)]
         return hashlib.sha256(json.dumps(members).encode()).hexdigest()
 
 
-def labelled_parts(workspace: Workspace, dataset: Dataset) -> LabelledParts:
+def labelled_parts(workspace: Workspace, dataset: Dataset, keep: bool = True) -> LabelledParts:
     """Refuses a dataset that no classifier could be trained and validated on."""
-    split = parts(workspace, dataset.id)
+    with splitting(workspace, dataset.id, keep) as split:
+        return _labelled(dataset, split)
+
+
+def _labelled(dataset: Dataset, split: Parts) -> LabelledParts:
     train, val, test = ([i for i in p if i.label] for p in (split.train, split.val, split.test))
     classes = sorted({image.label for image in train + val + test if image.label})
     if not classes:
@@ -126,15 +145,9 @@ class Decoder:
         def prepare(image: ImageRecord) -> Image:
             return self.preparation(self.workspace.images.pixels(image), side)
 
-        def rows() -> Iterator[Image]:
-            done = 0
-            for batch in in_batches(prepare, images):
-                done += len(batch)
-                self.progress(0, f"Reading image {done:,} of {len(images):,}")
-                yield from batch
-
+        rows = with_progress(prepare, images, lambda _, stage: self.progress(0, stage), "Reading")
         labels = np.array([self.split.classes.index(image.label or "") for image in images])
-        return Examples(spool(rows(), self.folder), labels)
+        return Examples(spool(rows, self.folder), labels)
 
     def train_and_val(self, setup: Setup) -> tuple[Examples, Examples]:
         return self(self.split.train, setup.stored_side), self(self.split.val, setup.side)

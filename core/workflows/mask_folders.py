@@ -1,15 +1,13 @@
 """Segmenting and scoring folders of files, with no dataset in between."""
 
 import math
-import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from ..datasets.inputs import InputFile, image_files, mask_files
+from ..datasets.inputs import InputFile, image_files, mask_pairs
 from ..datasets.sheets import read_table
 from ..errors import UserError
 from ..evaluation.mask_scores import MaskScore, score_mask, summarise
@@ -17,31 +15,17 @@ from ..imaging.arrays import Image, Mask, resize_mask, size_of
 from ..imaging.reading import read_image, read_mask
 from ..imaging.run_lengths import RunLengths
 from ..imaging.writing import mask_png_bytes
+from ..parallel import with_progress
 from ..progress import Progress
 from ..segmentation.clicks import Click, apply_click
 from ..workspace.files import write_atomically
 from ..workspace.images import PREVIEW_SIDE
 from .segmenting import Proposer
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-
-def _in_parallel(
-    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
-) -> Iterator[Result]:
-    pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
-    try:
-        for done, result in enumerate(pool.map(work, items), 1):
-            progress(done / len(items), f"Image {done} of {len(items)}")
-            yield result
-    finally:
-        pool.shutdown(cancel_futures=True)
-
 
 def read_clicks(path: Path) -> dict[str, list[Click]]:
     """By image, in the file's order."""
-    table = read_table(path).rename(columns=str.lower)
+    table = read_table(path)
     columns = ["image", "x", "y", "inside"]
     if absent := [column for column in columns if column not in table]:
         raise UserError(f"{path.name} needs the columns image,x,y,inside; it lacks {absent[0]}.")
@@ -105,7 +89,7 @@ def segment_files(
         return "masks", row | ({} if mask.any() else {"note": proposal.reason or "It is empty."})
 
     rows: dict[str, list[dict[str, Any]]] = {"masks": [], "skipped": [], "failed": []}
-    for kind, row in _in_parallel(segment, files, progress):
+    for kind, row in with_progress(segment, files, progress, "Outlining"):
         rows[kind].append(row)
     if len(rows["failed"]) == len(files):
         raise UserError("{file}: {reason}".format(**rows["failed"][0]))
@@ -114,23 +98,29 @@ def segment_files(
     return report | {"images": len(files), "written": len(rows["masks"])}
 
 
+def _named_mask(path: Path) -> Mask:
+    try:
+        return read_mask(path)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def _score(pair: tuple[Path | None, Path]) -> MaskScore:
+    predicted, truth = pair[0], _named_mask(pair[1])
+    if predicted is None:
+        return score_mask(None, truth)
+    mask, size = _named_mask(predicted), size_of(truth)
+    if not math.isclose(mask.shape[1] / mask.shape[0], size[0] / size[1], rel_tol=0.02):
+        raise UserError(
+            f"{predicted.name} is {mask.shape[1]}×{mask.shape[0]} and its truth is "
+            f"{size[0]}×{size[1]}, which is another shape."
+        )
+    return score_mask(resize_mask(mask, size), truth)
+
+
 def score_folders(predicted: Path, truth: Path, progress: Progress) -> dict[str, Any]:
     """Every true mask counts. A prediction at another resolution is rescaled to the truth's."""
-    truths, predictions = mask_files(truth), mask_files(predicted)
-    if not truths:
+    if not (pairs := mask_pairs(predicted, truth)):
         raise UserError(f"{truth} holds no masks.")
-
-    def score(key: str) -> MaskScore:
-        true_mask = read_mask(truths[key])
-        if key not in predictions:
-            return score_mask(None, true_mask)
-        mask, size = read_mask(predictions[key]), size_of(true_mask)
-        if not math.isclose(mask.shape[1] / mask.shape[0], size[0] / size[1], rel_tol=0.02):
-            raise UserError(
-                f"{predictions[key].name} is {mask.shape[1]}×{mask.shape[0]} and its truth is "
-                f"{size[0]}×{size[1]}, which is another shape."
-            )
-        return score_mask(resize_mask(mask, size), true_mask)
-
-    summary = summarise(list(_in_parallel(score, list(truths), progress)))
-    return {"n": summary["n"], "missing": len(truths.keys() - predictions.keys()), **summary}
+    summary = summarise(list(with_progress(_score, pairs, progress, "Scoring")))
+    return {"n": summary["n"], "missing": sum(one is None for one, _ in pairs), **summary}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..classification.classifier import Classifier
-from ..errors import UserError
+from ..errors import UnknownModel, UserError
 from ..networks.model_file import SUFFIX, ModelFile
 from ..paths import ASSETS
 from ..segmentation.unet import Segmenter
@@ -29,7 +29,7 @@ def model_path(workspace: Workspace, name_or_path: str) -> Path:
     known |= {name: ASSETS / "models" / f"{name}{SUFFIX}" for name in SHIPPED.values()}
     path = known.get(name_or_path, Path(name_or_path))
     if not path.is_file():
-        raise UserError(f"No model is named {name_or_path!r}. There are: {', '.join(known)}.")
+        raise UnknownModel(f"No model is named {name_or_path!r}. There are: {', '.join(known)}.")
     return path
 
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..datasets.batches import in_batches
 from ..datasets.classes import ClassTable
-from ..datasets.seen import seen_among
+from ..datasets.seen import unseen
 from ..datasets.splits import settle
 from ..errors import UserError
 from ..evaluation.intervals import mean_interval
@@ -19,13 +17,14 @@ from ..evaluation.predictions import Predictions
 from ..imaging.arrays import Image, Mask, size_of
 from ..imaging.pipeline import PAPER_PIPELINES, SOURCE_SIDE, Pipeline, Step, at_working_size
 from ..imaging.spoiling import spoiled
+from ..memory import pixel_cache
+from ..parallel import with_progress
 from ..progress import Progress, silent
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset, valid_name
 from ..workspace.images import ImageRecord
-from .classifier_scores import unseen
 from .models import load_classifier, load_segmenter
-from .segmenter_scores import trusted_mask_id
+from .segmenter_scores import trusted_masks
 from .segmenting import METHODS, Proposer
 
 TOPIC = "pipelines"
@@ -63,7 +62,7 @@ class Source:
     before: Image = field(compare=False)
 
 
-@lru_cache(maxsize=16)
+@pixel_cache(16)
 def _decoded(workspace: Workspace, image_id: int) -> Image:
     return workspace.images.pixels(workspace.images.get(image_id), SOURCE_SIDE)
 
@@ -75,7 +74,7 @@ def source_of(
     return Source((image.file, side, *damage.items()), clean, spoiled(clean, damage))
 
 
-@lru_cache(maxsize=64)
+@pixel_cache(64)
 def stage(source: Source, steps: tuple[Step, ...]) -> Image:
     """Earlier stages are remembered, so a change recomputes only what follows it."""
     return steps[-1](stage(source, steps[:-1])) if steps else source.before
@@ -109,22 +108,21 @@ class Experiment:
         if not images:
             part = "" if self.with_test else " outside its test part"
             raise UserError(f"The dataset has no image{part} with {lacking}.")
-        chosen = np.random.default_rng(0).permutation(len(images))[: self.limit]
-        results: list[Any] = []
-        for batch in in_batches(lambda i: work(images[i], *self._versions(images[i])), chosen):
-            results += batch
-            self.progress(len(results) / len(chosen), f"Image {len(results)} of {len(chosen)}")
-        return results
+        chosen = [
+            images[i] for i in np.random.default_rng(0).permutation(len(images))[: self.limit]
+        ]
+        return list(
+            with_progress(lambda i: work(i, *self._versions(i)), chosen, self.progress, "Scoring")
+        )
 
     def _on_masks(self, images: list[ImageRecord], method: str) -> dict[str, Any]:
         workspace, lacking = self.workspace, "an imported or edited mask"
         propose = Proposer(workspace, method)
-        truths = {i.id: found for i in images if (found := trusted_mask_id(workspace, i))}
-        images = [image for image in images if image.id in truths]
+        truths = trusted_masks(workspace, images)
         if method == "unet":
-            seen = seen_among(workspace, load_segmenter(workspace).model.seen, images)
-            images = [image for image in images if image.id not in seen]
+            images = unseen(workspace, load_segmenter(workspace).model.seen, images)
             lacking += " that the U-Net has not learnt"
+        images = [image for image in images if image.id in truths]
 
         def scores(image: ImageRecord, *versions: Image) -> list[float]:
             truth = workspace.masks.pixels(truths[image.id], size_of(versions[0]))
@@ -137,12 +135,14 @@ class Experiment:
 
     def _on_classes(self, images: list[ImageRecord]) -> dict[str, Any]:
         classifier = load_classifier(self.workspace)
-        images = [image for image in unseen(self.workspace, classifier, images) if image.label]
+        images = [
+            image for image in unseen(self.workspace, classifier.model.seen, images) if image.label
+        ]
         labels = [image.label or "" for image in images]
         match = ClassTable(self.workspace).match(classifier.classes, labels)
 
         def answers(image: ImageRecord, *versions: Image) -> tuple[int, Any]:
-            return match.numbers[image.label or ""], classifier(versions).probabilities
+            return match.numbers[image.label or ""], classifier(versions).if_familiar
 
         lacking = "a label that the classifier has not learnt"
         truth, both = map(np.array, zip(*self._each(images, lacking, answers), strict=True))
@@ -157,8 +157,10 @@ class Experiment:
 
     def on(self, dataset: Dataset, measure: str) -> dict[str, Any]:
         """`score`, `n`, `before`, `after`, and the paired `change` with its 95% interval."""
-        settle(self.workspace, dataset.id)
         images = self.workspace.images.of(dataset.id)
+        if any(image.label if measure == "classifier" else image.mask_id for image in images):
+            settle(self.workspace, dataset.id)
+            images = self.workspace.images.of(dataset.id)
         by_class = measure == "classifier"
         found = self._on_classes(images) if by_class else self._on_masks(images, measure)
         return found | {"change": found["after"] - found["before"]}

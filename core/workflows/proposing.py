@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import UserError
 from ..evaluation.mask_scores import jaccard
 from ..segmentation.hmb_mas import Settings
 from ..workspace import Workspace
@@ -13,12 +14,14 @@ from ..workspace.runs import Run
 from .models import in_use
 from .segmenting import METHODS, RULES, Proposer, store_proposal
 
-UNLABELLED = "No label"
+UNLABELLED = "Unlabelled"
 
 
 def launch(
     workspace: Workspace, dataset: Dataset, method: str, rules: Settings | None = None
 ) -> Run:
+    if not workspace.images.count(dataset.id):
+        raise UserError(f"{dataset.name} has no images.")
     settings = {
         "method": method,
         "model": None if method in RULES else in_use(workspace, "segmenter"),
@@ -29,13 +32,17 @@ def launch(
 
 
 def carry_out(workspace: Workspace, run: Run) -> None:
-    """An image whose mask a person has edited or accepted is counted, but gets no new version."""
+    """An image gets no new version where a person has made, accepted or rejected the like."""
     rules = run.settings["rules"] and Settings(**run.settings["rules"])
     propose = Proposer(workspace, run.settings["method"], run.settings["model"], rules)
-    images = workspace.images.of(workspace.datasets.get(run.dataset_id).id)
-    tally: dict[str, list[float]] = run.facts.get("tally", {})
-    for done in range(run.facts.get("done", 0), len(images)):
-        image = images[done]
+    images, last = (
+        workspace.images.of(workspace.datasets.get(run.dataset_id).id),
+        run.facts.get("last", 0),
+    )
+    tally: dict[str, list[float]] = run.facts["tally"] if last else {}
+    for done, image in enumerate(images):
+        if image.id <= last:
+            continue
         proposal = propose(workspace.images.pixels(image), image.size)
         score = 0.0
         if image.reference_id and proposal.mask is not None:
@@ -44,9 +51,10 @@ def carry_out(workspace: Workspace, run: Run) -> None:
         label = image.label or UNLABELLED
         tally[label] = np.add(tally.get(label, 0.0), row).tolist()
         with workspace.transaction():
-            if workspace.images.get(image.id).mask_source not in ("accepted", "edited"):
+            history = workspace.masks.history(image.id)
+            if not (history.personal or history.has_rejected(proposal.author)):
                 store_proposal(workspace, image, proposal)
-            workspace.runs.note(run.id, done=done + 1, tally=tally)
+            workspace.runs.note(run.id, last=image.id, tally=tally)
             workspace.runs.report(run.id, done / len(images), f"Image {done + 1} of {len(images)}")
     workspace.runs.note(run.id, result={"classes": success_rates(workspace.runs.get(run.id))})
 

@@ -35,6 +35,14 @@ def pair_readings(workspace: Workspace, image_id: int) -> None:
             masks.readings.score(replace(reading, dice=dice(*pair), jaccard=jaccard(*pair)))
 
 
+def paired_readings(workspace: Workspace, dataset_id: int) -> list[Reading]:
+    """Worst first. An import may have brought a first reading since the second was made."""
+    for reading in workspace.masks.readings.of_dataset(dataset_id):
+        if reading.jaccard is None:
+            pair_readings(workspace, reading.image_id)
+    return workspace.masks.readings.of_dataset(dataset_id)
+
+
 @dataclass(frozen=True)
 class Agreement:
     """Means over pairs of readings."""

@@ -15,7 +15,7 @@ UPCOMING = 20
 
 def _name(image: ImageRecord, blind: bool) -> str:
     # File names and folders often hold the diagnosis, and neighbouring ids share one.
-    return f"Case {image.file[:6].upper()}" if blind else image.name.rpartition("/")[2]
+    return f"Case {image.file[:6].upper()}" if blind else image.file_name
 
 
 def _title(version: MaskVersion) -> str:

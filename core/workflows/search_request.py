@@ -1,6 +1,5 @@
 """What a search is asked to do: checking it, queueing it, and foretelling its time."""
 
-from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
@@ -15,7 +14,7 @@ from ..search.space import Space
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
 from ..workspace.runs import Run
-from .labelled import LabelledParts, labelled_parts
+from .labelled import Census, labelled_parts
 from .run_words import command_line
 
 MOST_TRIALS = 1000
@@ -72,12 +71,11 @@ class Request:
         pruning = {"prune": self.prune, "no_prune": not self.prune}
         return command_line("search", dataset, asdict(self) | pruning)
 
-    def seconds(self, split: LabelledParts) -> float:
-        train = len(split.train)
-        if self.setup.balance == "copies":
-            train = max(Counter(image.label for image in split.train).values()) * len(split.classes)
+    def seconds(self, census: Census) -> float:
+        counts = census.train_by_class
+        train = max(counts) * len(counts) if self.setup.balance == "copies" else sum(counts)
         plan = self.backbone, self.setup, self.ranges, self.trials, self.prune
-        return search_seconds(*plan, train, len(split.val) + len(split.test) // self.trials)
+        return search_seconds(*plan, train, census.val + census.test // self.trials)
 
 
 def launch(workspace: Workspace, dataset: Dataset, request: Request) -> Run:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from ..datasets.seen import seen_among
+from ..datasets.seen import unseen
 from ..errors import UserError
 from ..evaluation.mask_scores import MaskScore, probability_scores, score_mask, summarise
 from ..imaging.arrays import size_of
 from ..networks.model_file import ModelFile
+from ..parallel import with_progress
 from ..progress import Progress, silent
 from ..segmentation.unet import Segmenter
 from ..workspace import Workspace
@@ -24,6 +26,11 @@ def trusted_mask_id(workspace: Workspace, image: ImageRecord) -> int | None:
     return image.mask_id if image.mask_id in drawn else image.reference_id
 
 
+def trusted_masks(workspace: Workspace, images: Sequence[ImageRecord]) -> dict[int, int]:
+    """By image id, for those that have one."""
+    return {image.id: found for image in images if (found := trusted_mask_id(workspace, image))}
+
+
 @dataclass(frozen=True)
 class ScoredImage:
     image: ImageRecord
@@ -37,9 +44,12 @@ class SegmenterScores:
     images: list[ScoredImage]
     excluded: int = 0
 
+    @cached_property
+    def _means(self) -> dict[str, Any]:
+        return summarise([scored.score for scored in self.images])
+
     def summary(self) -> dict[str, Any]:
-        scores = summarise([scored.score for scored in self.images])
-        return {"n": scores["n"], "excluded": self.excluded, "missing": 0, **scores}
+        return {"n": len(self.images), "excluded": self.excluded, "missing": 0, **self._means}
 
     def worst_first(self) -> list[ScoredImage]:
         return sorted(self.images, key=lambda scored: scored.score.jaccard)
@@ -52,21 +62,21 @@ def score_images(
     progress: Progress = silent,
 ) -> SegmenterScores:
     """At full size. Images with no trusted mask are passed over, and seen ones counted out."""
-    truths = {i.id: found for i in images if (found := trusted_mask_id(workspace, i))}
-    candidates = [image for image in images if image.id in truths]
-    seen = seen_among(workspace, segmenter.model.seen, candidates)
-    unseen = [image for image in candidates if image.id not in seen]
-    scored = []
-    for done, image in enumerate(unseen):
-        progress(done / len(unseen), f"Scoring image {done + 1} of {len(unseen)}")
+    truths = trusted_masks(workspace, images)
+    fair = [i for i in unseen(workspace, segmenter.model.seen, images) if i.id in truths]
+
+    def scored(image: ImageRecord) -> ScoredImage:
         prediction = segmenter(workspace.images.pixels(image))
         truth = workspace.masks.runs(truths[image.id])
         score = score_mask(prediction.mask(image.size), truth.decode())
         probability = prediction.probability[::2, ::2]
         soft = probability_scores(probability, truth.decode(size_of(probability)))
         score = MaskScore(score.counts, {**score.values, **soft})
-        scored.append(ScoredImage(image, truths[image.id], score, prediction.confidence))
-    return SegmenterScores(scored, len(seen))
+        return ScoredImage(image, truths[image.id], score, prediction.confidence)
+
+    return SegmenterScores(
+        list(with_progress(scored, fair, progress, "Scoring")), len(truths) - len(fair)
+    )
 
 
 def evaluate_segmenter(

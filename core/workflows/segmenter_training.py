@@ -9,13 +9,14 @@ from ..errors import UserError
 from ..evaluation.intervals import mean_interval
 from ..imaging.writing import jpeg_bytes
 from ..networks.model_file import ModelFile
-from ..segmentation.recipes import Recipe
+from ..segmentation.recipes import RECIPES, Recipe
 from ..segmentation.unet import Segmenter
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
 from ..workspace.files import write_atomically
 from ..workspace.runs import Run
-from .models import find_model, in_use, load_segmenter
+from .models import find_model, in_use
+from .run_words import command_line
 from .segmenter_scores import SegmenterScores, score_images
 from .training_masks import load_examples, training_masks
 
@@ -39,6 +40,17 @@ def launch(
     }
     title = f"{recipe.title} on {dataset.title}"
     return workspace.runs.submit("segmenter", title, dataset.id, settings)
+
+
+def command(run: Run, dataset: str) -> str:
+    """That repeats it."""
+    recipe = Recipe(**run.settings["recipe"])
+    name = next(name for name, known in RECIPES.items() if known.title == recipe.title)
+    options: dict[str, Any] = {"recipe": name, "epochs": recipe.epochs, "pipeline": recipe.pipeline}
+    if recipe.family:
+        options |= {"backbone": recipe.backbone, "width": recipe.width, "size": recipe.side}
+    options |= {"seed": run.settings["seed"], "pending": run.settings["with_pending"]}
+    return command_line("train", dataset, options)
 
 
 def _comparison(new: SegmenterScores, old: SegmenterScores) -> dict[str, Any] | None:
@@ -66,7 +78,8 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     dataset = workspace.datasets.get(run.dataset_id)
     masks = training_masks(workspace, dataset.id, run.settings["with_pending"])
     workspace.runs.note(run.id, device=device_in_use(), masks=masks.sources())
-    start = None if recipe.family else find_model(workspace, previous)
+    rival = find_model(workspace, previous)  # now, in case it has gone
+    start = None if recipe.family else rival
     pipeline = recipe.pipeline or (start.card.get("pipeline", "") if start else "")
     train, val = (
         load_examples(workspace, part, folder, progress, pipeline)
@@ -80,7 +93,9 @@ def carry_out(workspace: Workspace, run: Run) -> None:
         "masks": masks.sources(),
         "pipeline": pipeline,
     }
-    seen = remember(workspace, masks.train + masks.val, start.seen if start else None)
+    # Before an interruption it may have learnt from masks that have since been withdrawn.
+    learnt = ModelFile.read(own.path) if (own := workspace.models.of_run(run.id)) else start
+    seen = remember(workspace, masks.train + masks.val, learnt.seen if learnt else None)
     done = workspace.runs.steps(run.id)
     best = max((step["jaccard"] or 0 for step in done), default=0)
     epochs = range(len(done), recipe.epochs)
@@ -104,7 +119,8 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     name = workspace.models.save(run.id, "segmenter", model.to_bytes())
     new, old = (
         score_images(workspace, segmenter, masks.test, lambda _, stage: progress(1, stage))
-        for segmenter in (Segmenter(model), load_segmenter(workspace, previous))
+        for segmenter in (Segmenter(model), Segmenter(rival))
     )
-    result = {"model": name, "masks": masks.sources(), "test": new.summary()}
+    test = new.summary() | {"excluded": new.excluded + masks.left_out}
+    result = {"model": name, "masks": masks.sources(), "test": test}
     workspace.runs.note(run.id, result=result | {"comparison": _comparison(new, old)})

@@ -9,8 +9,9 @@ from ..segmentation import hmb_mas
 from ..segmentation.unet import Prediction
 from ..workspace import Workspace
 from ..workspace.images import ImageRecord
-from ..workspace.masks import Origin
+from ..workspace.mask_history import Origin
 from .models import in_use, load_segmenter, model_title
+from .review_agreement import pair_readings
 
 METHODS = {"unet": "U-Net", "hmb-mas": "HMB-MAS", "hmb-mas-refined": "HMB-MAS refined"}
 RULES = {"hmb-mas": hmb_mas.PUBLISHED, "hmb-mas-refined": hmb_mas.REFINED}
@@ -89,4 +90,5 @@ def keep_proposal(workspace: Workspace, image: ImageRecord, proposal: Proposal) 
     """A person's choice to make it the image's current mask."""
     with workspace.transaction():
         if version := store_proposal(workspace, image, proposal):
-            workspace.masks.review(image.id, version, "accepted", "")
+            workspace.masks.review(image.id, version, "accepted", "the Segment page")
+            pair_readings(workspace, image.id)

@@ -4,16 +4,21 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..datasets.splits import parts
+from ..datasets.splits import splitting
 from ..errors import UserError
 from ..imaging.arrays import Image, Mask, fit_within
 from ..imaging.pipeline import Pipeline
+from ..parallel import with_progress
 from ..progress import Progress
 from ..segmentation.examples import Examples
 from ..segmentation.samples import FRAME
 from ..workspace import Workspace
 from ..workspace.images import ImageRecord
 
+NO_MASKS = (
+    "No image in the training part has an accepted or imported mask. "
+    "Propose masks on the Segment page and accept them on the Correct page."
+)
 SOURCES = {
     "accepted": "accepted",
     "reference": "imported",
@@ -28,6 +33,7 @@ class TrainingMasks:
     val: list[ImageRecord]
     test: list[ImageRecord]
     """Every held-out image, with a usable mask or not."""
+    left_out: int
 
     def sources(self) -> dict[str, int]:
         return dict(Counter(SOURCES[image.mask_source or ""] for image in self.train + self.val))
@@ -40,13 +46,10 @@ def training_masks(workspace: Workspace, dataset_id: int, with_pending: bool) ->
     def usable(images: list[ImageRecord]) -> list[ImageRecord]:
         return [i for i in images if i.mask_source in allowed and i.review != "flagged"]
 
-    split = parts(workspace, dataset_id)
-    if not (train := usable(split.train)):
-        raise UserError(
-            "No image in the training part has an accepted or imported mask. "
-            "Propose masks on the Segment page and accept them on the Correct page."
-        )
-    return TrainingMasks(train, usable(split.val), split.test)
+    with splitting(workspace, dataset_id, keep=True) as split:
+        if not (train := usable(split.train)):
+            raise UserError(NO_MASKS)
+    return TrainingMasks(train, usable(split.val), split.test, split.left_out)
 
 
 def load_examples(
@@ -58,13 +61,10 @@ def load_examples(
 ) -> Examples:
     preprocess = Pipeline.parse(pipeline)
 
-    def pair(done: int, image: ImageRecord) -> tuple[Image, Mask]:
-        if done % 50 == 0:
-            progress(0, f"Reading image {done + 1} of {len(images)}")
+    def pair(image: ImageRecord) -> tuple[Image, Mask]:
         assert image.mask_id
-        size = fit_within(image.size, 2 * FRAME)
-        return preprocess(workspace.images.pixels(image)), workspace.masks.pixels(
-            image.mask_id, size
-        )
+        mask = workspace.masks.pixels(image.mask_id, fit_within(image.size, 2 * FRAME))
+        return preprocess(workspace.images.pixels(image)), mask
 
-    return Examples.collect((pair(*item) for item in enumerate(images)), len(images), folder)
+    pairs = with_progress(pair, images, lambda _, stage: progress(0, stage), "Reading")
+    return Examples.collect(pairs, len(images), folder)

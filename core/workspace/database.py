@@ -43,7 +43,7 @@ class Database:
         return int(self.execute(sql, list(values.values())).lastrowid or 0)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, commit: bool = True) -> Iterator[None]:
         """All or nothing, holding the write lock throughout. An inner one joins the outer."""
         if self.connection.in_transaction:
             yield
@@ -51,6 +51,8 @@ class Database:
         with self.connection:
             self.execute("BEGIN IMMEDIATE")
             yield
+            if not commit:
+                self.connection.rollback()
 
     def _format(self) -> int:
         found = int(self.execute("PRAGMA user_version").fetchone()[0])

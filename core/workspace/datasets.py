@@ -67,6 +67,11 @@ class Datasets:
     def delete(self, dataset_id: int) -> None:
         """With its images, masks and reviews. Models trained on it stay."""
         with self._database.transaction():
+            sql = "SELECT id FROM runs WHERE state IN ('queued', 'running') AND dataset_id = ?"
+            if busy := self._database.execute(sql, (dataset_id,)).fetchone():
+                raise UserError(
+                    f"Run {busy[0]} is using this dataset. Let it finish, or cancel it."
+                )
             sql = "SELECT file, preview FROM images WHERE dataset_id = ?"
             digests = {file for row in self._database.execute(sql, (dataset_id,)) for file in row}
             self._database.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))

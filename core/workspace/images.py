@@ -47,6 +47,10 @@ class ImageRecord:
         return self.width, self.height
 
     @property
+    def file_name(self) -> str:
+        return PurePosixPath(self.name).name
+
+    @property
     def stem(self) -> str:
         return PurePosixPath(self.name).stem
 
@@ -151,6 +155,13 @@ class Images:
         """A few columns of every image, in order: far lighter than whole records."""
         sql = f"SELECT {', '.join(names)} FROM images WHERE dataset_id = ? ORDER BY id"
         return self._database.execute(sql, (dataset_id,)).fetchall()
+
+    def revision(self, dataset_id: int, *names: str) -> int:
+        """Changes whenever those columns do, or the dataset's images."""
+        sql = f"SELECT json_group_array(json_array(id, {', '.join(names)})) FROM images "
+        return hash(
+            self._database.execute(sql + "WHERE dataset_id = ?", (dataset_id,)).fetchone()[0]
+        )
 
     def update(self, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         """Each row holds a value for each named column, then the image's id."""

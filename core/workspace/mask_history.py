@@ -78,8 +78,8 @@ class History:
         if self._accepted:
             return self._accepted[-1], "accepted"
         versions = self.versions.values()
-        if found := [v for v in versions if v.origin == "reference" and v.id not in self._rejected]:
-            return found[-1], "reference"
+        if self.reference:
+            return self.reference, "reference"
         if self._chosen:
             return self._chosen[-1], "edited" if self._chosen[-1].origin == "person" else "proposal"
         # A rejection does not bring an older proposal back.
@@ -103,7 +103,18 @@ class History:
 
     @property
     def reference(self) -> MaskVersion | None:
-        return next((v for v in reversed(self.versions.values()) if v.origin == "reference"), None)
+        """Unless someone has rejected it."""
+        imported = (v for v in reversed(self.versions.values()) if v.origin == "reference")
+        return next((v for v in imported if v.id not in self._rejected), None)
+
+    @property
+    def personal(self) -> MaskVersion | None:
+        """The working mask, if a person made or accepted it."""
+        working = self.working
+        return working if working and (working.origin == "person" or self._accepted) else None
+
+    def has_rejected(self, author: str) -> bool:
+        return any(self.versions[rejected].author == author for rejected in self._rejected)
 
     @property
     def last_verdict(self) -> Review | None:
@@ -124,6 +135,6 @@ class History:
         """From the newest proposal, so that an image keeps its place while it is edited."""
         if proposals := [v for v in self.versions.values() if v.is_proposal]:
             return RANK_UNRATED if proposals[-1].confidence is None else proposals[-1].confidence
-        if self.reference:
+        if any(v.origin == "reference" for v in self.versions.values()):
             return RANK_UNRATED
         return RANK_FAILED if any(r.verdict == "failed" for r in self.reviews) else RANK_NO_MASK

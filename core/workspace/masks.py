@@ -13,8 +13,6 @@ from .mask_history import History, MaskVersion, Origin, Review, Verdict
 from .queue import ReviewQueue
 from .readings import Readings
 
-__all__ = ["MaskVersion", "Masks", "Origin", "Review", "Verdict"]
-
 
 class Masks:
     def __init__(self, database: Database) -> None:

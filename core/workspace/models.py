@@ -97,6 +97,12 @@ class Models:
         with self._database.transaction():
             free = self._free(new_name, self._changeable(name).run_id)
             self._database.execute("UPDATE models SET name = ? WHERE name = ?", (free, name))
+            for key in "$.model", "$.previous":  # so that a stopped run can still resume
+                self._database.execute(
+                    "UPDATE runs SET settings = json_set(settings, ?1, ?2) "
+                    "WHERE json_extract(settings, ?1) = ?3",
+                    (key, free, name),
+                )
 
     def delete(self, name: str) -> None:
         with self._database.transaction():

@@ -11,6 +11,8 @@ from core.classification.ensemble import elm_weights
 from core.classification.examples import Examples
 from core.classification.finch_cnn import FFO, FinchCnn
 from core.classification.pixel_statistics import pixel_statistics
+from core.classification.recipes import CONTINUED
+from core.errors import UserError
 from core.networks import squeezenet
 from core.progress import silent
 from core.workflows.classifier_scores import evaluate_classifier
@@ -52,6 +54,24 @@ def test_a_recipe_learns_and_saves_an_ordinary_model(workspace, request_, rivals
         np.testing.assert_allclose(classifier._predict(*inputs)[0], expected, rtol=0.01, atol=0.01)
     if "channels" in result:
         assert 0 < model.weights["logits"][0].any(axis=1).sum() <= result["channels_kept"] < 400
+
+
+def test_fine_tuning_goes_on_from_a_classifier_and_remembers_what_that_has_seen(workspace):
+    dataset = add_tinted(workspace, 40)
+    (run,) = launch(workspace, dataset, RecipeRequest(CONTINUED, epochs=3, size=32))
+    assert run.settings["model"] == "classifier"
+    carry_out(workspace, run)
+    result = workspace.runs.get(run.id).facts["result"]
+    start, model = (find_model(workspace, name) for name in ("classifier", result["model"]))
+    assert result["test"]["accuracy"] > 0.85 and model.card["classes"] == ["blue", "red"]
+    before, after = (one.weights["stages-2-blocks-5-mlp-fc1"][0] for one in (start, model))
+    assert 0 < np.abs(after - before).max() < 0.01
+    assert (
+        len(model.seen["fingerprints"])
+        == len(start.seen["fingerprints"]) + 40 - result["test"]["n"]
+    )
+    with pytest.raises(UserError, match="not a classifier on a pretrained backbone"):
+        launch(workspace, dataset, RecipeRequest(CONTINUED, model="unet"))
 
 
 def test_mscdnet_queues_its_denseunet_where_there_are_masks(workspace, add_synthetic):

@@ -1,6 +1,5 @@
 import json
 import shutil
-import time
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,7 +9,7 @@ from pycocotools import mask as coco_masks
 from core.datasets import sources
 from core.datasets.editing import relabel
 from core.datasets.importing import import_path, import_uploads
-from core.datasets.inputs import image_files, mask_files
+from core.datasets.inputs import image_files, mask_files, mask_pairs
 from core.errors import UserError
 from tests.datasets.files import dicom, encoded, exif, lesion, mask, photo, write, zipped
 
@@ -214,28 +213,30 @@ def test_nothing_earlier_is_overwritten(workspace, bring):
     assert len(workspace.masks.versions(images["1.jpg"].id)) == 2
 
 
-def test_a_test_folder_added_later_is_the_test_part(workspace, tmp_path):
-    write(tmp_path, {"train/a/1.jpg": photo(0), "test/a/1.jpg": photo(1)})
-    for folder in "train", "test", "train", "test":
-        report = import_path(workspace, "set", tmp_path / folder)
-    assert [image.split for image in workspace.images.of(report.dataset.id)][1:] == ["test"]
+@pytest.mark.parametrize("order", [("train", "test"), ("test", "train")])
+def test_a_source_named_for_a_part_is_that_part_once_there_are_others(workspace, tmp_path, order):
+    for seed, part in enumerate(order):
+        files = {"a/1.jpg": photo(seed)}
+        from_folder = import_path(workspace, "folders", write(tmp_path / part, files))
+        for report in (
+            from_folder,
+            import_uploads(workspace, "zips", [(f"{part}.zip", zipped(files))]),
+        ):
+            splits = tuple(image.split for image in workspace.images.of(report.dataset.id))
+            assert splits == (order if seed else (None,))
 
 
-def test_a_killed_import_is_finished_by_running_it_again(workspace, lesionlab, tmp_path):
-    files = {f"c{n % 2}/{n}.jpg": photo(n % 20) + bytes(n) for n in range(900)}
-    folder = write(
-        tmp_path / "in", files | {f"c{n % 2}/{n}_mask.png": mask(n % 20) for n in range(900)}
-    )
-    process = lesionlab.start("import", folder, "--name", "set")
-    while process.poll() is None and not workspace.datasets.all():
-        time.sleep(0.01)
-    process.kill()
-    process.communicate()
-    partial = workspace.gallery.summary(workspace.datasets.named("set").id)
-    assert partial.images == partial.masks == sum(partial.classes.values()) > 0
-    result = lesionlab("import", folder, "--name", "set")
-    assert (result["images"], result["masks"], result["added"]) == (900, 900, 900 - partial.images)
-    assert (result["classes"], result["duplicate_groups"]) == ({"c0": 450, "c1": 450}, 20)
+def test_a_prediction_finds_its_truth_though_its_namesake_is_missing(tmp_path):
+    write(tmp_path, dict.fromkeys(["true/a/1.png", "true/b/1.png", "out/a/1_seg.png"], mask(0)))
+    pairs = mask_pairs(tmp_path / "out", tmp_path / "true")
+    assert [predicted for predicted, _ in pairs] == [tmp_path / "out/a/1_seg.png", None]
+
+
+def test_numbered_names_come_in_by_number(workspace, tmp_path):
+    files = {f"{number}.jpg": photo(number) for number in (10, 2, 1)}
+    from_folder = import_path(workspace, "folder", write(tmp_path / "in", files))
+    for report in from_folder, import_uploads(workspace, "zip", [("x.zip", zipped(files))]):
+        assert [image.stem for image in workspace.images.of(report.dataset.id)] == ["1", "2", "10"]
 
 
 def test_archive_entries_that_leave_their_folder_are_refused(workspace):

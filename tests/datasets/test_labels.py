@@ -88,6 +88,10 @@ def test_a_sheet_reads_the_same_however_it_was_saved(bring, form):
             ["unknown,benign,0", "unknown,benign,0", "melanoma,malignant,1"],
             ["benign", "benign", "malignant"],
         ),
+        ("image,malignant,smoker", ["0,1", "1,0", "0,0"], ["benign", "malignant", "benign"]),
+        ("image,malignant,remarks", ["0,", "1,", "0,"], ["benign", "malignant", "benign"]),
+        ("image,mel,nv,smoker", ["1,0,1", "0,1,0", "0,1,0"], ["MEL", "NV", "NV"]),
+        ("image,flat,raised", ["1,0", "0,1", "0,1"], ["flat", "raised", "raised"]),
         ("image,Befund", ["a", "b", "a"], ["a", "b", "a"]),
         ("image,sex,age_approx", ["f,5", "m,5", "f,10"], [None] * 3),
     ],
@@ -132,7 +136,8 @@ def test_namesakes_take_their_own_sheets_row(bring):
     _, images = bring(
         sheets | {"test/007.jpg": photo(0), "train/007.jpg": photo(1), "train/1.jpg": photo(2)}
     )
-    assert labels(images) == ["c", "a", "b"]
+    assert [images[name].label for name in ("test/007.jpg", "train/007.jpg")] == ["c", "a"]
+    assert images["train/1.jpg"].label == "b"
 
 
 def test_the_split_comes_from_sheet_names_or_a_column(bring):
@@ -141,6 +146,18 @@ def test_the_split_comes_from_sheet_names_or_a_column(bring):
         "test.csv": "image,dx,Split\nISIC_0000001,a,\nISIC_0000002,a,Valid",
     }
     assert [i.split for i in bring(PHOTOS | sheets)[1].values()] == ["train", "test", "val"]
+
+
+def test_yes_or_no_columns_do_not_displace_class_folders(bring):
+    files = {"a/1.jpg": photo(0), "b/2.jpg": photo(1), "l.csv": "image,itch,bleed\n1,1,0\n2,0,1"}
+    assert labels(bring(files)[1]) == ["a", "b"]
+
+
+def test_an_odd_cell_costs_only_its_own_split(bring):
+    sheet = "image,dx,split\nISIC_0000000,a,train\nISIC_0000001,a,test\nISIC_0000002,a,spare"
+    report, images = bring(PHOTOS | {"l.csv": sheet})
+    assert [image.split for image in images.values()] == ["train", "test", None]
+    assert ["spare" in skipped.reason for skipped in report.skipped] == [True]
 
 
 def test_the_users_own_sheet_wins_and_must_be_usable(bring, tmp_path):

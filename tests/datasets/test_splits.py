@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.datasets.duplicates import duplicate_groups
-from core.datasets.editing import delete_image
 from core.datasets.importing import import_uploads
 from core.datasets.seen import remember, seen_among
 from core.datasets.splits import parts
@@ -75,7 +74,7 @@ def test_the_users_split_is_kept_and_its_leaks_are_left_out(workspace, bring):
     assert (names(made.test), made.left_out) == ({"test/clean.jpg"}, 2)
     assert names(made.train + made.val) == {f"train/{n}.jpg" for n in range(1, 20)}
     assert 2 <= len(made.val) <= 4
-    delete_image(workspace, images["train/0.jpg"])
+    workspace.images.delete(images["train/0.jpg"])
     assert names(parts(workspace, report.dataset.id).test) == {"test/clean.jpg", "test/twin.jpg"}
 
 

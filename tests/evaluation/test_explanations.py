@@ -40,6 +40,7 @@ def test_a_survey_lists_the_images_where_the_model_looks_elsewhere(workspace):
             workspace.images.add(dataset.id, f"{seed}.png", data).id, lesion, "reference", ""
         )
     images = workspace.images.of(dataset.id)
-    on, off = survey(workspace, Classifier(colour_classifier()), images, "grad-cam", None)
+    targets = [(image, 0) for image in images]
+    on, off = survey(workspace, Classifier(colour_classifier()), targets, "grad-cam", None)
     assert (on.elsewhere, off.elsewhere, on.area) == (False, True, 0.25)
     assert on.inside > 0.95 and off.inside < 0.05
