@@ -29,5 +29,7 @@ test-full: test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m full
 
 bench: setup
-	$(BIN)/python -m benchmarks.commands
-	$(BIN)/python -m benchmarks.pages
+	rm -rf build/bench
+	$(BIN)/python -m benchmarks.commands build/bench
+	$(BIN)/python -m benchmarks.pages build/bench
+	rm -rf build/bench

@@ -61,9 +61,7 @@ def main() -> None:
     for title, labelled in sets.items():
         verdicts = classifier(read(list(labelled)))
         truth = np.array([classifier.classes.index(label) for label in labelled.values()])
-        summary = Predictions(
-            classifier.classes, truth, verdicts.probabilities, MALIGNANT
-        ).summary()
+        summary = Predictions(classifier.classes, truth, verdicts.if_familiar, MALIGNANT).summary()
         scores = [with_interval(summary, name) for name in ("balanced_accuracy", "accuracy")]
         flagged = f"{verdicts.unfamiliar.mean():.1%}"
         table.append([title, len(truth), *scores, summary["calibration_error"], flagged])

@@ -18,6 +18,7 @@ from tests.browser.driver import Server, launch_chromium
 from tests.browser.editor import EditorPage
 
 from .common import DATA, isic2017, median_seconds, print_table
+from .pages import search_under_way
 
 LOOK = 1000
 """Milliseconds spent on each image before accepting it: quicker than any real reviewer."""
@@ -132,14 +133,19 @@ def main() -> None:
     photos = isic2017("train")[0], DATA / "archive-export" / "ISIC_6577087.jpg"
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(Path(folder) / "workspace")
-        sets = [proposed(workspace, photo.stem, photo, options.images) for photo in photos]
+        idle, busy = (
+            [proposed(workspace, f"{when} {photo.stem}", photo, options.images) for photo in photos]
+            for when in ("idle", "busy")
+        )
         with Server(workspace.folder) as server, sync_playwright() as playwright:
             page = launch_chromium(playwright).new_page(viewport={"width": 1366, "height": 768})
             page.add_init_script(STOPWATCH)
             editor = EditorPage(page, server.url)
-            rows = [measure(editor, images, options.clicks) for images in sets]
+            rows = [["Idle", *measure(editor, images, options.clicks)] for images in idle]
+            search_under_way(workspace)
+            rows += [["Searching", *measure(editor, images, options.clicks)] for images in busy]
         waits = "ms (median / 95th percentile)"
-        header = "Image", f"Click to outline, {waits}", "Frames a second, drawing"
+        header = "Machine", "Image", f"Click to outline, {waits}", "Frames a second, drawing"
         print_table([*header, f"Accept to next image, {waits}"], rows)
         header = f"Queue of {options.queue:,}", "Next image, ms", "Progress and list, ms"
         print_table(header, queue_rows(workspace, options.queue))

@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 
-from core.evaluation.paper_metrics import area_under_roc
+from core.evaluation.losses import area_under_roc
 from core.imaging.measurements import measure
 
 from .common import DATA, isic2017, labelled, print_table

@@ -1,24 +1,25 @@
-"""The pages in Chromium: the start, each change of page, and the main actions, idle and busy."""
+"""The pages in Chromium: the start, each change of page, and the main actions, idle and busy.
+
+`python -m benchmarks.pages FOLDER` takes the folder that `benchmarks.commands` has filled.
+"""
 
 import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import psutil
 from playwright.sync_api import Page, expect, sync_playwright
 
-from core.datasets.importing import import_path
 from core.datasets.samples import add_samples
 from core.workflows.search_request import Request, launch
 from core.workspace import Workspace
+from core.workspace.runs import Run
 from tests.browser.driver import Server, launch_chromium
 
 from .commands import PHOTOS, photo
 from .common import print_table
-from .importing import generate
 
 PAGES = (
     "Library",
@@ -49,6 +50,14 @@ window.picture = (alt) => {
 };
 window.idle = () => document.querySelector("[data-test-script-state=notRunning]");
 """
+
+
+def search_under_way(workspace: Workspace) -> Run:
+    """One that fine-tunes, and so fills the cores. The app must be running."""
+    run = launch(workspace, add_samples(workspace), Request.of("thorough", trials=200))
+    while not workspace.runs.get(run.id).stage.startswith("Trial"):
+        time.sleep(0.2)
+    return run
 
 
 def settled(page: Page) -> None:
@@ -114,18 +123,48 @@ def actions(page: Page, url: str, folder: Path) -> None:
     )
 
 
-def main(folder: Path, large: int) -> None:
-    workspace = Workspace(folder / "workspace")
-    generate(folder / "many", large)
-    many = import_path(workspace, "many", folder / "many").dataset
-    samples, tours = add_samples(workspace), {}
+def main_actions(page: Page, url: str, dataset_id: int) -> dict[str, int]:
+    """Of the pages that `actions` and the editor's benchmark leave out."""
+
+    def turns(selector: str) -> str:
+        text = f"document.querySelector('{selector}')?.textContent"
+        page.evaluate(f"() => void (window.before = {text})")
+        return f"{text} && {text} != before && idle()"
+
+    def role(kind: str, name: str) -> Callable[[], None]:
+        return page.get_by_role(kind, name=name).first.click
+
+    plots = "document.querySelectorAll('.js-plotly-plot .scatterlayer').length"
+    members = page.get_by_role("slider", name="Members")
+    steps: dict[str, tuple[Callable[[], object], Callable[[], str]]] = {
+        "library": (role("button", "Next page"), lambda: turns("[class*=st-key-tile_]")),
+        "segment": (role("button", "Next image"), lambda: changed(page, "The image after")),
+        "train": (page.get_by_text("Segmenter", exact=True).click, lambda: turns(".stColumn + *")),
+        "runs?run=0": (role("tab", "Learning curves"), lambda: f"{plots} == 2"),
+        "evaluate?model=+recorded": (role("tab", "Curves"), lambda: f"{plots} == 3"),
+        "swarm": (lambda: members.press("ArrowRight"), lambda: turns(".stMarkdown p:has(strong)")),
+    }
+    times = {}
+    for address, (action, condition) in steps.items():
+        page.goto(f"{url}/{address}{'&' if '?' in address else '?'}dataset={dataset_id}")
+        page.get_by_role("heading").first.wait_for()
+        page.wait_for_timeout(1000)
+        settled(page)
+        times[address.partition("?")[0].title()] = round(wait(page, action, condition())[0])
+    return times
+
+
+def main(folder: Path) -> None:
+    workspace = Workspace(folder / "large" / "workspace")
+    many = workspace.datasets.named("set")
+    samples, large, tours = add_samples(workspace), workspace.images.count(many.id), {}
     with sync_playwright() as playwright:
         page = launch_chromium(playwright).new_page(viewport={"width": 1366, "height": 768})
         page.add_init_script(STOPWATCH)
         expect.set_options(timeout=90_000)
         start = time.monotonic()
         with Server(workspace.folder, warm=True) as server:
-            page.goto(server.url)
+            page.goto(f"{server.url}?dataset={samples.id}")
             for what in (
                 page.get_by_role("heading"),
                 *map(page.get_by_alt_text, ["The lesion", "Grad"]),
@@ -135,22 +174,23 @@ def main(folder: Path, large: int) -> None:
             tour(page, 1)
             tours["60 images"] = tour(page, 3)
             actions(page, server.url, folder)
+            acts = [main_actions(page, server.url, one.id) for one in (samples, many)]
             page.goto(f"{server.url}?dataset={many.id}")
             tour(page, 1)
-            tours[f"{large:,} images"] = tour(page, 1)
+            tours[f"{large:,} images"] = tour(page, 3)
             page.goto(f"{server.url}?dataset={samples.id}")
-            run = launch(workspace, samples, Request.of("thorough", trials=200))
-            while not workspace.runs.get(run.id).stage.startswith("Trial"):
-                time.sleep(0.2)
+            run = search_under_way(workspace)
             tours["60, during a search"] = tour(page, 3)
+            workspace.runs.cancel(run.id)
             print(
                 f"The app holds {psutil.Process(server.process.pid).memory_info().rss / 1e6:.0f} MB"
             )
     print_table(["Page change, ms", *tours], zip(PAGES, *tours.values(), strict=True))
+    rows = [[name, *(times[name] for times in acts)] for name in acts[0]]
+    print_table(["Main action, ms", *list(tours)[:2]], rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", type=int, default=100_000, help="images in the large dataset")
-    with TemporaryDirectory() as temporary:
-        main(Path(temporary), parser.parse_args().large)
+    parser.add_argument("folder", type=Path)
+    main(parser.parse_args().folder.resolve())

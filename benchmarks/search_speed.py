@@ -61,11 +61,12 @@ def row(title: str, pairs: list[tuple[Timing, Timing]], score: str = "accuracy")
     def each(side: int, key: str, digits: int) -> str:
         return ", ".join(f"{pair[side][key]:.{digits}f}" for pair in pairs)
 
-    theirs, own = (sum(pair[side]["seconds"] for pair in pairs) for side in (0, 1))
+    gains = (theirs["seconds"] / own["seconds"] for theirs, own in pairs)
+    gain = ", ".join(f"{one:.1f}×" if one else "missed" for one in gains)
     scores = [
         f"{mean(p[side][score] for p in pairs):.3f} ({each(side, score, 3)})" for side in (0, 1)
     ]
-    return [title, each(0, "seconds", 0), each(1, "seconds", 0), f"{theirs / own:.1f}×", *scores]
+    return [title, each(0, "seconds", 0), each(1, "seconds", 0), gain, *scores]
 
 
 def until_its_best(theirs: Timing, own: Timing) -> tuple[Timing, Timing]:

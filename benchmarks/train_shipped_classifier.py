@@ -7,9 +7,10 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from core.classification.recipes import CONTINUED
 from core.cli.common import finish_run
-from core.datasets.batches import in_batches
 from core.networks.model_file import SUFFIX, ModelFile
+from core.parallel import in_batches
 from core.paths import ASSETS
 from core.workflows.models import find_model
 from core.workflows.recipe_request import RecipeRequest, launch
@@ -43,14 +44,21 @@ def in_isic_order(model: ModelFile) -> ModelFile:
     return replace(model, card=model.card | {"classes": CLASSES}, weights=model.weights | last)
 
 
+def trained(workspace: Workspace, request: RecipeRequest) -> str:
+    """The model's name."""
+    earlier = [run for run in workspace.runs.all() if run.settings["recipe"] == request.recipe]
+    run, *_ = earlier or launch(workspace, add_ham10000(workspace), request)
+    if run.resumable:
+        workspace.runs.resume(run.id)
+    return finish_run(workspace, run)["model"]
+
+
 def main() -> None:
     workspace = Workspace(Path(sys.argv[1]))
-    if not (runs := workspace.runs.all()):
-        runs = launch(workspace, add_ham10000(workspace), RecipeRequest("transfer"))
-    elif runs[0].resumable:
-        workspace.runs.resume(runs[0].id)
-    model = in_isic_order(find_model(workspace, finish_run(workspace, runs[0])["model"]))
-    (ASSETS / "models" / f"classifier{SUFFIX}").write_bytes(model.to_bytes(compact=True))
+    first = trained(workspace, RecipeRequest("transfer"))
+    model = find_model(workspace, trained(workspace, RecipeRequest(CONTINUED, model=first)))
+    compact = in_isic_order(model).to_bytes(compact=True)
+    (ASSETS / "models" / f"classifier{SUFFIX}").write_bytes(compact)
 
 
 if __name__ == "__main__":

@@ -19,15 +19,16 @@ else:
     with manager:
         model_manager()
 
-runs = {run.id: run.title for run in shelf.runs()}
-made_by = {model.name: runs[model.run_id] for model in shelf.models() if model.run_id}
-titles = {
-    name: f"{name}: {made_by[name]}" if name in made_by else model_title(name) for name in tasks
-}
+runs, titles = {run.id: run for run in shelf.runs()}, {name: model_title(name) for name in tasks}
+for model in shelf.models():
+    if run := runs.get(model.run_id or -1):
+        titles[model.name] = f"{model.name}: {run.title}"
+        if run.active:  # its test part waits until the choosing is over
+            del titles[model.name]
 recorded = {shelf.RECORDED_MODEL: shelf.runs()[-1].title}
 # Until there is a model of one's own or a real dataset, the record has the most to show.
 worth_scoring = dataset and (shelf.models() or not dataset.synthetic)
-name = url_picker(picker, "Model", titles | recorded if worth_scoring else recorded | titles)
+name = url_picker(picker, "Model", titles | recorded if worth_scoring else recorded | titles, True)
 if name == shelf.RECORDED_MODEL:
     recorded_report()
 elif dataset is None:

@@ -1,5 +1,7 @@
 """The home page: one image, and every result for it."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.imaging.measurements import AXES
@@ -11,7 +13,7 @@ from core.workflows.segmenting import NO_LESION, model_proposal, store_proposal
 from pages.widgets import intake
 from pages.widgets.class_probabilities import probability_bars
 from pages.widgets.context import open_workspace, visitor
-from pages.widgets.pictures import legend, picture
+from pages.widgets.pictures import download, legend, picture
 from pages.widgets.selection import chosen_dataset, image_header, open_page
 from pages.widgets.text import plain, research_notice
 
@@ -72,9 +74,11 @@ with measurement_place, st.container(horizontal=True, vertical_alignment="top"):
 
 with actions, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     if st.button("Correct the mask", icon=":material/brush:", type="primary"):
-        if prediction and not prediction.empty and image.mask_id is None:
+        if prediction and not prediction.empty:
             proposal = model_proposal(prediction, in_use(workspace, "segmenter"), image.size)
-            store_proposal(workspace, image, proposal)
+            current = workspace.masks.history(image.id).current
+            if not (current and current.author == proposal.author):
+                store_proposal(workspace, image, proposal)
         open_page("correct", image)
     if st.button("Step through HMB-MAS", icon=":material/gesture:"):
         open_page("segment", image)
@@ -102,11 +106,6 @@ with heat_place, st.container(gap="xxsmall"):
         heat, caption = found.heat()
     picture(heat, caption)
     st.caption(plain(caption))
-report_place.download_button(
-    "Printable report",
-    found.report(width_mm),
-    "lesion-report.html",
-    "text/html",
-    icon=":material/print:",
-    on_click="ignore",
-)
+with report_place:
+    report = partial(found.report, width_mm)
+    download("Printable report", report, "lesion-report.html", icon=":material/print:")

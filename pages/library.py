@@ -1,11 +1,14 @@
 """Bring datasets in, look through them, tidy them and send them out."""
 
+from functools import partial
+
 import streamlit as st
 
 from pages.widgets.library_adding import add_images, import_report
 from pages.widgets.library_checks import balance, duplicates
 from pages.widgets.library_gallery import gallery
 from pages.widgets.library_managing import dataset_menu, export_form
+from pages.widgets.pictures import lazy_tabs
 from pages.widgets.selection import chosen_dataset, dataset_picker
 
 VIEWS = {
@@ -31,8 +34,4 @@ with choice, st.container(horizontal=True, vertical_alignment="bottom", gap="xsm
 import_report()
 if "library_next_view" in st.session_state:
     st.session_state.library_view = st.session_state.pop("library_next_view")
-tabs = st.tabs(list(VIEWS), key="library_view", on_change="rerun")
-for tab, view in zip(tabs, VIEWS.values(), strict=True):
-    if tab.open:
-        with tab:
-            view(dataset)
+lazy_tabs({title: partial(view, dataset) for title, view in VIEWS.items()}, "library_view")

@@ -23,7 +23,7 @@ with choice:
         list(FORMS),
         captions=[
             "Search for the best way to tell classes apart",
-            "A published system, or the shipped model's way",
+            "Fine-tune a classifier, or run a published system",
             "Learn to outline lesions",
         ],
         key="task",

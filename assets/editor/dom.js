@@ -42,7 +42,7 @@ export const STATES = {
   accepted: "Accepted",
   rejected: "Rejected",
   flagged: "Flagged",
-  failed: "No proposal",
+  failed: "Method failed",
 };
 
 /** For work that should not hold up the frame that the user is waiting for. */

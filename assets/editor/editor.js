@@ -157,9 +157,11 @@ export class Editor {
   async #introduce({ opened, working, state, reviews, readings }) {
     const { notices, sheet } = this;
     const last = reviews.findLast(({ verdict }) => verdict === state);
+    // Accepting settles a disagreement, so it must be on show under any filter.
+    const disputed = readings.find(({ jaccard, settled_by }) => !settled_by && 100 * jaccard < this.settings.percent);
     if (sheet.unsaved) notices.inform("Your unsaved work is back.", { title: "Undo it", run: () => this.undo() });
-    else if (readings.length && this.queue.filter.show === "disputed") {
-      await this.compareReadings(readings.find((reading) => !reading.settled_by) ?? readings[0]);
+    else if (disputed || (readings.length && this.queue.filter.show === "disputed")) {
+      await this.compareReadings(disputed ?? readings[0]);
     } else if (working && opened !== working) {
       const action = { title: "Show that one", run: () => this.exclusively(() => this.open(sheet.image.id)) };
       notices.inform("This is a new proposal. The image keeps its own mask until you accept this.", action);

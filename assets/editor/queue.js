@@ -26,7 +26,7 @@ export class Queue {
     this.element = h(
       "div.pane",
       choose("show", "Show", Object.entries(listings)),
-      h("div.row", labels.length > 0 && choose("label", "Class", [["", "All classes"], ...labels.map((l) => [l, l])]), choose("split", "Part", PARTS)),
+      h("div.row", labels.length > 0 && choose("label", "Class", [["", "All classes"], ...labels.map((l) => [l, l])]), choose("split", "Split", PARTS)),
       !blind && h("input", { ...search, onchange: ({ target }) => this.#narrow("text", target.value) }),
       this.list,
     );

@@ -9,13 +9,15 @@ export class Review {
     this.editor = editor;
   }
 
+  /** A second reader often borrows the first's browser, so each tab asks who they are. */
   get reviewer() {
-    return localStorage.lesionlabReviewer;
+    return this.editor.settings.blind ? sessionStorage.lesionlabReader : localStorage.lesionlabReviewer;
   }
 
   async askReviewer() {
     const name = await askName(this.editor, this.reviewer);
-    if (name) localStorage.lesionlabReviewer = name;
+    if (name && this.editor.settings.blind) sessionStorage.lesionlabReader = name;
+    else if (name) localStorage.lesionlabReviewer = name;
     this.editor.refresh();
     return name;
   }

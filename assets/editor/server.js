@@ -10,7 +10,9 @@ async function call(path, options) {
     throw new Error("LesionLab is not answering. Is it still running?");
   }
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({}));
+  // The gate refuses in plain text, and the editor's own routes in JSON.
+  const refusal = [403, 413].includes(response.status) ? await response.text() : null;
+  const { error } = refusal ? { error: refusal } : await response.json().catch(() => ({}));
   const message = error ?? "Something went wrong; the terminal has the details.";
   throw Object.assign(new Error(message), { gone: response.status === 404 });
 }

@@ -22,7 +22,7 @@ from .evaluations import evaluation_of
 from .explained_images import attention, gallery
 from .model_manager import ask_about_classes
 from .pictures import lazy_tabs
-from .text import plain, research_notice
+from .text import empty_state, plain, research_notice
 
 Views = dict[str, Callable[[], object]]
 EXCLUDED = (
@@ -30,6 +30,17 @@ EXCLUDED = (
     "same lesions or patients."
 )
 MALIGNANCY = f"Called malignant if those classes' probabilities sum to 50% or more. {AKIEC_NOTE}"
+
+
+def _evaluation(model: str, dataset: Dataset) -> Evaluation | None:
+    """None while the page waits for an answer."""
+    try:
+        return evaluation_of(model, dataset)
+    except UnknownClasses as error:
+        if visitor():
+            raise
+        ask_about_classes(error.names)
+        return None
 
 
 def _headline(summary: dict[str, Any]) -> None:
@@ -117,7 +128,7 @@ def _comparison(evaluation: Evaluation, model: str, dataset: Dataset) -> None:
     rival = st.selectbox(
         "Beside", others, None, model_title, width=400, placeholder="Another classifier"
     )
-    if rival is None or (other := evaluation_of(rival, dataset)) is None:
+    if rival is None or (other := _evaluation(rival, dataset)) is None:
         return
     paired = evaluation.compared_with(other)
     sides = (model, "first"), (rival, "second")
@@ -172,14 +183,9 @@ def recorded_report() -> None:
 
 
 def classifier_report(model: str, dataset: Dataset) -> None:
-    try:
-        evaluation = evaluation_of(model, dataset)
-    except UnknownClasses as error:
-        if visitor():
-            raise
-        ask_about_classes(error.names)
-        return
-    if evaluation is None:
+    if not owners_workspace().gallery.summary(dataset.id).classes and not visitor():
+        empty_state("This dataset has no labels to score against.", "library", "Open the Library")
+    if (evaluation := _evaluation(model, dataset)) is None:
         return
     if not evaluation.images:
         st.info(

@@ -8,7 +8,7 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.access import Access
-from core.errors import STORAGE_ERRORS, UserError, explain
+from core.errors import STORAGE_ERRORS, UnknownModel, UserError, explain
 from core.workflows.room import Room, Visitor
 from core.workspace import Workspace
 
@@ -61,7 +61,9 @@ def track_media() -> None:
 
 
 def describe(error: Exception) -> str:
-    """What to tell whoever is asking. A visitor learns no path of the server's."""
+    """What to tell whoever is asking. A visitor learns no path or name of the owner's."""
+    if isinstance(error, UnknownModel) and visitor():
+        return "That model is no longer on show."
     if isinstance(error, UserError):
         return str(error)
     if isinstance(error, STORAGE_ERRORS) and visitor() is None:

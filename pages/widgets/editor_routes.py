@@ -6,7 +6,6 @@ Workflows are imported inside the calls, so that the app's first page does not w
 import json
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import lru_cache
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -18,6 +17,7 @@ from core.errors import STORAGE_ERRORS, UserError
 from core.imaging.arrays import Image, fit_within, resize, size_of
 from core.imaging.run_lengths import RunLengths
 from core.imaging.writing import jpeg_bytes
+from core.memory import pixel_cache
 from core.paths import ASSETS
 from core.workspace import Workspace
 from core.workspace.images import PREVIEW_SIDE
@@ -60,7 +60,7 @@ def _pixels(workspace: Workspace, image_id: int, longest: int | None) -> Image:
     return workspace.images.pixels(workspace.images.get(image_id), longest)
 
 
-_kept_preview, _kept_original = lru_cache(4)(_pixels), lru_cache(1)(_pixels)
+_kept_preview, _kept_original = pixel_cache(4)(_pixels), pixel_cache(1)(_pixels)
 
 
 def _preview(image_id: int) -> Image:

@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from dataclasses import replace
+from pathlib import Path
 
 import streamlit as st
 
@@ -15,7 +16,7 @@ from .context import owners_workspace
 from .text import progress_bar
 
 KEPT, AT_ONCE = 6, 300
-_kept: OrderedDict[int, Evaluation] = OrderedDict()
+_kept: OrderedDict[tuple[Path, int], tuple[int, Evaluation]] = OrderedDict()
 _scoring = threading.Lock()
 
 
@@ -27,28 +28,44 @@ def _with_titles(evaluation: Evaluation, table: ClassTable) -> Evaluation:
     return replace(evaluation, predictions=replace(evaluation.predictions, classes=titles))
 
 
+def _wanted(model: str, dataset: Dataset) -> bool:
+    """A long evaluation waits for a click, unless it is of the model's own test part."""
+    workspace = owners_workspace()
+    runs = [stored.run_id for stored in workspace.models.all() if stored.name == model]
+    its_own = any(run and workspace.runs.get(run).dataset_id == dataset.id for run in runs)
+    if its_own or (count := workspace.images.count(dataset.id)) <= AT_ONCE:
+        return True
+    asking = st.empty()
+    if asked := asking.button(
+        f"Score it on these {count:,} images", f"score-{model}", type="primary"
+    ):
+        asking.empty()
+    return asked
+
+
+def _basis(table: ClassTable, dataset: Dataset) -> int:
+    columns = "label", "lesion_id", "patient_id", "metadata"
+    return hash((*table.meanings.items(), owners_workspace().images.revision(dataset.id, *columns)))
+
+
 def evaluation_of(model: str, dataset: Dataset) -> Evaluation | None:
     """None while it waits for the user to ask for a long one. The caller has checked access."""
     workspace = owners_workspace()
-    table, columns = ClassTable(workspace), ("id", "label", "lesion_id", "patient_id", "metadata")
-    rows = workspace.images.columns(dataset.id, *columns)
-    key = hash((model_path(workspace, model), *table.meanings.items(), *map(tuple, rows)))
-    if key not in _kept:
-        runs = [stored.run_id for stored in workspace.models.all() if stored.name == model]
-        its_own = any(run and workspace.runs.get(run).dataset_id == dataset.id for run in runs)
-        asking = st.empty()
-        label = f"Score it on these {len(rows):,} images"
-        if not (
-            its_own or len(rows) <= AT_ONCE or asking.button(label, f"score-{key}", type="primary")
-        ):
-            return None
-        asking.empty()
-        with progress_bar("Loading the model") as progress, _scoring:
-            if key not in _kept:
-                found = evaluate_classifier(
-                    workspace, load_classifier(workspace, model), dataset, progress
-                )
-                _kept[key] = _with_titles(found, table)
-                if len(_kept) > KEPT:
-                    _kept.popitem(last=False)
-    return _kept[key]
+    table, key = ClassTable(workspace), (model_path(workspace, model), dataset.id)
+
+    def still_true() -> Evaluation | None:
+        basis, found = _kept.get(key, (None, None))
+        return found if found and basis == _basis(table, dataset) else None
+
+    if (found := still_true()) or not _wanted(model, dataset):
+        return found
+    with progress_bar("Loading the model") as progress, _scoring:
+        if (found := still_true()) is None:  # another tab may have scored it meanwhile
+            basis, classifier = _basis(table, dataset), load_classifier(workspace, model)
+            found = _with_titles(
+                evaluate_classifier(workspace, classifier, dataset, progress), table
+            )
+            _kept[key] = basis, found
+            if len(_kept) > KEPT:
+                _kept.popitem(last=False)
+    return found

@@ -1,6 +1,5 @@
 """An evaluation's images, with heat maps, and a survey of where the heat falls."""
 
-import math
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import mean
@@ -27,7 +26,7 @@ from core.workflows.models import load_classifier
 from core.workspace.images import ImageRecord
 
 from .context import owners_workspace, visitor
-from .pictures import at_side, picture, tiles
+from .pictures import at_side, page_of, picture, tiles
 from .selection import open_page
 from .text import plain, progress_bar
 
@@ -107,18 +106,15 @@ def _tiles(
     assert evaluation.verdicts
     workspace, found = owners_workspace(), evaluation.predictions
     classifier, table = load_classifier(workspace, model), ClassTable(workspace)
-    grid, page = st.container(key="cell_images"), 1
-    if len(positions) > SHOWN:
-        page = st.pagination(math.ceil(len(positions) / SHOWN), key=key)
+    grid = st.container(key="cell_images")
+    shown = positions[page_of(len(positions), SHOWN, key)]
     with grid:
-        for at, place in zip(
-            positions[(page - 1) * SHOWN : page * SHOWN], tiles(across), strict=False
-        ):
+        for at, place in zip(shown, tiles(across), strict=False):
             image, target = (
                 evaluation.images[at],
                 int(evaluation.verdicts.probabilities[at].argmax()),
             )
-            name = image.name.rpartition("/")[2]
+            name = image.file_name
             with place, st.container(gap="xxsmall"):
                 if look:
                     target = target if look.target is None else look.target
@@ -158,7 +154,10 @@ def attention(evaluation: Evaluation, model: str) -> None:
         look = Look(*_method_and_layer(classifier))
         count = st.number_input("Images to sample", 1, len(images), min(100, len(images)))
         if st.button("Measure", type="primary"):
-            chosen = [images[i] for i in np.random.default_rng(0).permutation(len(images))[:count]]
+            assert evaluation.verdicts
+            predicted = evaluation.verdicts.probabilities.argmax(axis=1)
+            sample = np.random.default_rng(0).permutation(len(images))[:count]
+            chosen = [(images[i], int(predicted[i])) for i in sample]
             with progress_bar("Starting") as progress:
                 found = survey(workspace, classifier, chosen, look.method, look.layer, progress)
             st.session_state.attention = (evaluation, look, count), found

@@ -1,5 +1,7 @@
 """HMB-MAS on one image, a step at a time."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.imaging.arrays import Array, Image, Mask, resize, size_of
@@ -13,18 +15,23 @@ from core.workspace.images import PREVIEW_SIDE, ImageRecord
 from . import hmb_steps
 from .context import open_workspace, visitor
 from .mask_actions import keep_or_correct, overlap_metrics
-from .pictures import at_side, large_picture, legend, picture
+from .pictures import at_side, download, large_picture, legend, picture
 
 
-def _pictures(
-    large: Image, outcome: hmb_mas.Outcome, settings: hmb_mas.Settings, reference: Mask | None
-) -> dict[str, Array]:
-    """Every step's picture, back in the image's own shape."""
-    pictures = {key: resize(one, size_of(large)) for key, one in outcome.pictures.items()}
-    behind = large if reference is None else outline(large, reference, WHITE)
-    pictures["rule"] = outline(behind, outcome.region, GREEN)
-    pictures["roi"] = hmb_mas.region_of_interest(large, outcome.region, settings)
-    return pictures
+def _step_picture(
+    outcome: hmb_mas.Outcome,
+    settings: hmb_mas.Settings,
+    reference: Mask | None,
+    pixels: Image,
+    key: str,
+) -> Array:
+    """At the size of `pixels`, which are the image's."""
+    if key == "rule":
+        behind = pixels if reference is None else outline(pixels, reference, WHITE)
+        return outline(behind, outcome.region, GREEN)
+    if key == "roi":
+        return hmb_mas.region_of_interest(pixels, outcome.region, settings)
+    return resize(outcome.pictures[key], size_of(pixels))
 
 
 def _choose_step(key: str) -> None:
@@ -37,7 +44,7 @@ def _filmstrip(pictures: dict[str, Array], chosen: str, settings: hmb_mas.Settin
     ):
         title = hmb_steps.step_for(key, settings).title
         with column.container(gap="xxsmall", key=f"tile_{key}"):
-            picture(at_side(pixels, 200), title)
+            picture(pixels, title, inline=True)
             st.button(
                 title,
                 key=f"step_{key}",
@@ -52,15 +59,19 @@ def hmb_stepper(image: ImageRecord) -> None:
     workspace, settings = open_workspace(), hmb_steps.current_settings()
     pixels, reference = workspace.images.pixels(image), live_reference(workspace, image)
     outcome = hmb_mas.segment(pixels, settings)
-    pictures = _pictures(large_picture(image), outcome, settings, reference)
+    drawn = partial(_step_picture, outcome, settings, reference)
+    small = at_side(pixels, 200)
+    thumbnails = {
+        key: drawn(small, key) for key in dict.fromkeys([*outcome.pictures, "rule", "roi"])
+    }
     chosen = st.session_state.get("hmb_step", "rule")
-    chosen = chosen if chosen in pictures else "rule"
+    chosen = chosen if chosen in thumbnails else "rule"
     step = hmb_steps.step_for(chosen, settings)
 
-    _filmstrip(pictures, chosen, settings)
+    _filmstrip(thumbnails, chosen, settings)
     shown, controls, refining = st.columns([5, 4, 3], gap="medium")
     with shown:
-        picture(pictures[chosen], f"The image after step {step.title}")
+        picture(drawn(large_picture(image), chosen), f"The image after step {step.title}")
         if chosen == "rule":
             legend({"HMB-MAS": GREEN} | ({} if reference is None else {"Reference": WHITE}))
     with controls:
@@ -78,20 +89,14 @@ def hmb_stepper(image: ImageRecord) -> None:
             made = not outcome.failure
             keep_or_correct(image, lambda: rule_proposal(outcome, settings, image.size), made)
 
+            longest = PREVIEW_SIDE if visitor() else None
+
             def region() -> bytes:
-                whole = workspace.images.pixels(image, PREVIEW_SIDE if guest else None)
+                whole = workspace.images.pixels(image, longest)
                 return png_bytes(hmb_mas.region_of_interest(whole, outcome.region, settings))
 
-            # The gate cannot tell whose a file is if it is made after the page, on a click.
-            guest = visitor()
-            st.download_button(
-                "Region of interest",
-                region() if guest else region,
-                f"{image.stem}_roi.png",
-                "image/png",
-                icon=":material/download:",
-                disabled=not made,
-            )
+            name, icon = f"{image.stem}_roi.png", ":material/download:"
+            download("Region of interest", region, name, icon=icon, disabled=not made)
     with refining.container(border=True, gap="xsmall"):
         st.markdown("**Refinements**")
         hmb_steps.switches(

@@ -15,7 +15,7 @@ from core.workspace.images import ImageRecord
 
 from . import shelf
 from .context import open_workspace, owners_workspace, visitor
-from .pictures import picture, tiles
+from .pictures import page_of, picture, tiles
 from .selection import choose_dataset, choose_image
 from .text import plain, progress_bar
 
@@ -101,7 +101,7 @@ def _pick_published() -> None:
     guest, dataset, images = visitor(), shelf.published(), owners_workspace().images
     if not (guest and dataset and (count := images.count(dataset.id))):
         return
-    first = (st.pagination(-(-count // PER_PAGE)) - 1) * PER_PAGE
+    first = page_of(count, PER_PAGE, "published").start
     for image, place in zip(images.of(dataset.id, first, PER_PAGE), tiles(4), strict=False):
         with place.container(gap="xxsmall", key=f"tile_{image.id}"):
             picture(images.pixels(image, 256), image.stem)

@@ -14,9 +14,8 @@ from core.workspace.datasets import Dataset
 
 from .context import open_workspace
 from .library_managing import typed_path
-from .library_tiles import counted
 from .selection import choose_dataset
-from .text import plain, progress_bar
+from .text import counted, plain, progress_bar
 
 _SOURCES = ["Upload files", "Upload a folder", "Path on this computer", "Search the ISIC Archive"]
 _LABEL_LEVELS = {"diagnosis_1": "Benign or malignant", "diagnosis_3": "Diagnosis"}
@@ -199,7 +198,7 @@ def _ready_made() -> None:
     with st.container(border=True):
         st.subheader("Synthetic samples")
         st.caption("60 drawn lesions with true masks, hair and vignettes. They are not medical.")
-        if st.button("Load synthetic samples", icon=":material/science:"):
+        if st.button("Try synthetic samples", icon=":material/science:"):
             with progress_bar("Drawing synthetic lesions") as progress:
                 dataset = add_samples(open_workspace(), progress)
             _show(dataset)

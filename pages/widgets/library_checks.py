@@ -9,7 +9,9 @@ from core.workspace.datasets import Dataset
 from core.workspace.gallery import Filter, Summary
 
 from .context import open_workspace
-from .library_tiles import PARTS, UNLABELLED, counted, page_of, tiles
+from .library_tiles import PARTS, UNLABELLED, tiles
+from .pictures import page_of
+from .text import counted
 
 _COLOURS = {"train": "#0072B2", "val": "#56B4E9", "test": "#E69F00", None: "#999999"}
 _MOST_CLASSES, _MOST_COPIES, _GROUPS = 30, 6, 6

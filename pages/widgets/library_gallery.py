@@ -7,17 +7,9 @@ from core.workspace.datasets import Dataset
 from core.workspace.gallery import Filter, Summary
 
 from .context import open_workspace
-from .library_tiles import (
-    PARTS,
-    REVIEWS,
-    UNLABELLED,
-    class_input,
-    counted,
-    page_of,
-    readable,
-    tiles,
-)
-from .text import plain
+from .library_tiles import PARTS, REVIEWS, UNLABELLED, class_input, tiles
+from .pictures import page_of
+from .text import counted, plain, readable
 
 ACROSS, DOWN = 5, 3
 
@@ -78,6 +70,16 @@ def _pages(image_ids: list[int], caption: str, outlined: bool, key: str) -> None
     tiles(image_ids[shown], ACROSS, outlined)
 
 
+def _offer_proposals(dataset: Dataset) -> None:
+    hint = "The U-Net outlines each image, for you to review."
+    if st.button("Propose masks", help=hint, icon=":material/gesture:"):
+        from core.workflows.proposing import launch
+
+        run = launch(open_workspace(), dataset, "unet")
+        st.session_state.pop("library_report", None)
+        st.switch_page("pages/runs.py", query_params={"run": str(run.id)})
+
+
 def gallery(dataset: Dataset) -> None:
     workspace = open_workspace()
     summary = workspace.gallery.summary(dataset.id)
@@ -86,6 +88,8 @@ def gallery(dataset: Dataset) -> None:
         return
     side, main = st.columns([1, 4], gap="medium")
     with side:
+        if summary.masks < summary.images:
+            _offer_proposals(dataset)
         wanted = _filters(dataset, summary)
         outlined = st.toggle("Mask outlines", True, disabled=not summary.masks)
         image_ids = workspace.gallery.matching(dataset.id, wanted)

@@ -1,5 +1,6 @@
 """Renaming, deleting and exporting a dataset."""
 
+import os
 import re
 from pathlib import Path
 
@@ -9,8 +10,7 @@ from core.errors import UserError
 from core.workspace.datasets import Dataset
 
 from .context import open_workspace
-from .library_tiles import counted
-from .text import plain, progress_bar
+from .text import counted, plain, progress_bar
 
 _FORMATS = {
     "isic": ("ISIC", "A black and white PNG for each mask"),
@@ -21,7 +21,7 @@ _FORMATS = {
 
 def typed_path(text: str) -> Path:
     """File managers copy a path with quotes round it."""
-    return Path(text.strip().strip("\"'")).expanduser()
+    return Path(os.path.expanduser(text.strip().strip("\"'")))  # noqa: PTH111  (Path's raises)
 
 
 @st.dialog("Rename dataset")

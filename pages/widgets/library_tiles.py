@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.datasets.editing import delete_image, relabel
+from core.datasets.editing import relabel
 from core.imaging.arrays import Image, size_of
 from core.imaging.overlays import outline
 from core.workspace.images import ImageRecord
@@ -12,7 +12,7 @@ from core.workspace.images import ImageRecord
 from .context import open_workspace
 from .pictures import large_picture, picture
 from .selection import open_page
-from .text import plain
+from .text import plain, readable
 
 PARTS = {"train": "Training", "val": "Validation", "test": "Test", None: "Not split yet"}
 REVIEWS = {
@@ -81,16 +81,8 @@ def _details(image: ImageRecord) -> None:
         with st.popover("Delete image", icon=":material/delete:"):
             st.markdown("Its masks and reviews go with it. This cannot be undone.")
             if st.button("Delete for good", type="primary"):
-                delete_image(workspace, image)
+                workspace.images.delete(image)
                 st.rerun()
-
-
-def counted(number: int, noun: str = "image") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def readable(column: str) -> str:
-    return column.replace("_", " ").capitalize()
 
 
 def tiles(image_ids: Sequence[int], across: int, outlined: bool = True, key: str = "") -> None:
@@ -107,14 +99,3 @@ def tiles(image_ids: Sequence[int], across: int, outlined: bool = True, key: str
             opened = st.button(label, f"open-{key}-{place}", type="tertiary", width="stretch")
         if opened:
             _details(image)
-
-
-def page_of(count: int, each: int, key: str) -> slice:
-    """Shows the page numbers, if there is more than one page."""
-    pages = -(-count // each)
-    page = (
-        st.pagination(pages, width=40 * min(pages + 2, 9) + 10, key=f"{key}-{pages}")
-        if pages > 1
-        else 1
-    )
-    return slice((page - 1) * each, page * each)

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from core.memory import release_memory
+from core.memory import forget_pixels, release_memory
 from core.runs.supervisor import supervising
 
 from .context import ACCESS, owners_workspace, room
@@ -34,9 +34,7 @@ def _warm_up(stop: threading.Event) -> None:
 def _sweep(stop: threading.Event) -> None:
     while not stop.wait(30):
         if room().wipe() or 30 < room().quiet_seconds < 90:
-            from core.workflows.examining import forget
-
-            forget()
+            forget_pixels()
             release_memory()
 
 

@@ -20,7 +20,14 @@ def overlap_metrics(mask: Mask, reference: Mask) -> None:
 
 def keep_or_correct(image: ImageRecord, proposal: Callable[[], Proposal], exists: bool) -> None:
     """`proposal` is called only on a click, because a full-size mask is slow to make."""
-    if st.button("Keep as its mask", type="primary", icon=":material/check:", disabled=not exists):
+    judged = image.mask_source in ("accepted", "edited")
+    if st.button(
+        "Replace the reviewed mask" if judged else "Keep as its mask",
+        help="The reviewed one stays in the editor's history." if judged else None,
+        type="secondary" if judged else "primary",
+        icon=":material/check:",
+        disabled=not exists,
+    ):
         keep_proposal(open_workspace(), image, proposal())
         st.toast("Kept as this image's mask.", icon=":material/check:")
     if st.button("Open in the editor", icon=":material/brush:"):

@@ -1,4 +1,4 @@
-"""Showing images and charts, and laying them out."""
+"""Showing images, charts and downloads, and laying them out."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -10,10 +10,12 @@ from streamlit.delta_generator import DeltaGenerator
 from core.imaging.arrays import Array, Image, resize
 from core.imaging.overlays import Colour
 from core.imaging.writing import jpeg_address, jpeg_bytes
+from core.memory import pixel_cache
 from core.workflows.stepping import LIVE_SIDE
+from core.workspace import Workspace
 from core.workspace.images import ImageRecord
 
-from .context import open_workspace
+from .context import open_workspace, visitor
 
 
 def at_side(pixels: Array, side: int) -> Array:
@@ -24,9 +26,13 @@ def at_side(pixels: Array, side: int) -> Array:
     )
 
 
-@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ImageRecord: lambda i: i.file})
+@pixel_cache(8)
+def _large_picture(workspace: Workspace, image_id: int) -> Image:
+    return at_side(workspace.images.pixels(workspace.images.get(image_id), LIVE_SIDE), LIVE_SIDE)
+
+
 def large_picture(image: ImageRecord) -> Image:
-    return at_side(open_workspace().images.pixels(image, LIVE_SIDE), LIVE_SIDE)
+    return _large_picture(open_workspace(), image.id)
 
 
 def picture(pixels: Array, alt: str, caption: str | None = None, inline: bool = False) -> None:
@@ -42,6 +48,11 @@ def picture(pixels: Array, alt: str, caption: str | None = None, inline: bool = 
         alt=alt,
         output_format="JPEG",
     )
+
+
+def download(label: str, make: Callable[[], bytes], name: str, **options: Any) -> None:
+    """Made on the click. A visitor's file is made now, or the gate could not tell whose it is."""
+    st.download_button(label, make() if visitor() else make, name, on_click="ignore", **options)
 
 
 def legend(entries: dict[str, Colour]) -> None:
@@ -78,3 +89,14 @@ def lazy_tabs(views: Mapping[str, Callable[[], object]], key: str) -> None:
         if tab.open:
             with tab:
                 view()
+
+
+def page_of(count: int, each: int, key: str) -> slice:
+    """Shows the page numbers, if there is more than one page."""
+    pages = -(-count // each)
+    page = (
+        st.pagination(pages, width=40 * min(pages + 2, 9) + 10, key=f"{key}-{pages}")
+        if pages > 1
+        else 1
+    )
+    return slice((page - 1) * each, page * each)

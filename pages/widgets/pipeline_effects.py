@@ -1,7 +1,6 @@
 """What a pipeline changes downstream, on one image and over a dataset, and keeping it."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -13,15 +12,17 @@ from core.imaging.arrays import Array, Mask, size_of
 from core.imaging.overlays import BLUE, GREEN, WHITE, heat_map, outline
 from core.imaging.pipeline import Pipeline, Step
 from core.imaging.writing import png_bytes
+from core.memory import pixel_cache
 from core.workflows import preprocessing
 from core.workflows.examining import Classified
 from core.workflows.explaining import heat_for
-from core.workflows.models import load_classifier
+from core.workflows.models import in_use, load_classifier, model_path
 from core.workflows.preprocessing import MEASURES, SAMPLE, Experiment, Source, mask_by, stage
 from core.workflows.segmenter_scores import trusted_mask_id
 from core.workflows.segmenting import Proposer
 from core.workspace.datasets import Dataset
 from core.workspace.images import ImageRecord
+from core.workspace.models import SHIPPED
 
 from .class_probabilities import probability_bars
 from .context import open_workspace, visitor
@@ -31,12 +32,12 @@ from .text import plain, progress_bar, research_notice
 OUTLINES = {"hmb-mas": GREEN, "unet": BLUE}
 
 
-@lru_cache(maxsize=8)
+@pixel_cache(8)
 def _classified(source: Source, steps: tuple[Step, ...], by: Classifier, drawn: bool) -> Classified:
     return Classified.of(by, stage(source, steps), drawn)
 
 
-@lru_cache(maxsize=8)
+@pixel_cache(8)
 def _heat(source: Source, steps: tuple[Step, ...], by: Classifier, target: int) -> Array | None:
     return heat_for(by, stage(source, steps), target)
 
@@ -107,12 +108,17 @@ def does_it_help(dataset: Dataset, pipeline: Pipeline, damage: Mapping[str, floa
         with_test = st.checkbox("Use the test part too", help=hint)
         asked = dataset.id, pipeline, dict(damage), measure, limit, with_test
         run = st.button("Find out", type="primary", disabled=not pipeline.active)
+
+    def basis() -> object:
+        models = [model_path(workspace, in_use(workspace, task)) for task in SHIPPED]
+        return asked, models, workspace.images.revision(dataset.id, "label", "mask_id")
+
     if run:
         with progress_bar("Starting") as progress:
             experiment = Experiment(workspace, pipeline, damage, limit, with_test, progress)
-            st.session_state.experiment = asked, experiment.on(dataset, measure)
-    answered, found = st.session_state.get("experiment", (None, None))
-    if answered != asked:
+            st.session_state.experiment = experiment.on(dataset, measure), basis()
+    found, answered = st.session_state.get("experiment", (None, None))
+    if found is None or answered != basis():
         st.caption(f"Scores a sample of {plain(dataset.title)} with and without the steps.")
         return
     with st.container(horizontal=True):

@@ -9,17 +9,14 @@ from core.classification.presets import DIMENSIONS, PRESETS
 from core.search.space import Space, option_text
 
 from .pictures import tiles
+from .text import readable
 
 ROUND_NUMBERS = [digit * 10.0**power for power in range(-6, 2) for digit in (1, 2, 3, 5)]
 
 
-def setting_title(name: str) -> str:
-    return name.replace("_", " ").capitalize()
-
-
 def _range_widget(space: Space, name: str, key: str) -> str | None:
     """Its range as text, if the user has changed it."""
-    widest, title = DIMENSIONS[name], setting_title(name)
+    widest, title = DIMENSIONS[name], readable(name)
     own: Any = space.dimensions.get(name)
     start: Any
     if isinstance(widest, CategoricalDistribution):

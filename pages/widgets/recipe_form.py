@@ -1,13 +1,15 @@
 """The form that trains a classifier by a recipe, and the parts that the search's form shares."""
 
+from functools import lru_cache
 from typing import Any
 
 import streamlit as st
 
-from core.classification.recipes import CLASSIFIER_RECIPES, SQUEEZENET
+from core.classification.recipes import CLASSIFIER_RECIPES, CONTINUED, SQUEEZENET
 from core.errors import UserError
 from core.networks.backbones import BACKBONES
-from core.workflows.labelled import LabelledParts, labelled_parts
+from core.workflows.labelled import Census, labelled_parts
+from core.workflows.models import in_use, model_tasks, model_title
 from core.workflows.recipe_request import RecipeRequest, launch
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
@@ -19,20 +21,28 @@ from .text import empty_state, plain
 BACKGROUND = "It runs in the background: keep working, or close this tab and come back."
 
 
-def described_parts(dataset: Dataset) -> LabelledParts:
-    """Ends the page if no classifier can be trained on it."""
+@lru_cache(maxsize=8)
+def _census(dataset: Dataset, contents: str) -> Census | str:
+    """Or why there is none. It reads every image's record, so it is kept until they change."""
     try:
-        with st.spinner("Splitting the dataset"):
-            split = labelled_parts(open_workspace(), dataset)
+        return labelled_parts(open_workspace(), dataset, keep=False).census()
     except UserError as error:
-        empty_state(plain(error), "library", "Open the Library")
-    left_out = f" It leaves out {split.left_out:,} that share a picture, lesion or patient."
+        return str(error)
+
+
+def described_parts(dataset: Dataset) -> Census:
+    """Ends the page if no classifier can be trained on it."""
+    with st.spinner("Counting the images"):
+        census = _census(dataset, repr(open_workspace().gallery.summary(dataset.id)))
+    if isinstance(census, str):
+        empty_state(plain(census), "library", "Open the Library")
+    left_out = f" It leaves out {census.left_out:,} that share a picture, lesion or patient."
     st.caption(
-        f"{len(split.classes)} classes. It trains on {len(split.train):,} images and chooses on "
-        f"{len(split.val):,} others. The result is scored once, on {len(split.test):,} test "
-        f"images.{left_out * bool(split.left_out)}"
+        f"{len(census.train_by_class)} classes. It trains on {sum(census.train_by_class):,} images "
+        f"and chooses on {census.val:,} others. The result is scored once, on {census.test:,} test "
+        f"images.{left_out * bool(census.left_out)}"
     )
-    return split
+    return census
 
 
 def input_options(side: int, own_pipeline: str) -> dict[str, Any]:
@@ -60,10 +70,16 @@ def recipe_form(dataset: Dataset) -> Run | None:
     elif name == "dsc-edlmgwo":
         titles = {key: f"SE-{title}" for key, title in titles.items() if key.startswith("densenet")}
     networks, lengths, own = st.columns(3, vertical_alignment="bottom")
-    options = {
-        "backbone": networks.selectbox(
-            "Network", titles, [*titles].index(recipe.backbone), titles.__getitem__
-        ),
+    options: dict[str, Any] = {}
+    if name == CONTINUED:
+        workspace = open_workspace()
+        models = [model for model, task in model_tasks(workspace).items() if task == "classifier"]
+        first = models.index(in_use(workspace, "classifier"))
+        options["model"] = networks.selectbox("Go on from", models, first, model_title)
+    else:
+        first = [*titles].index(recipe.backbone)
+        options["backbone"] = networks.selectbox("Backbone", titles, first, titles.__getitem__)
+    options |= {
         "epochs": lengths.number_input("Epochs", 1, 1000, recipe.settings.epochs),
         **input_options(recipe.setup.side, "The paper's" if recipe.pipeline else "None"),
     }

@@ -1,5 +1,6 @@
 """A classifier's training by recipe on the Runs page: its curves, and what each part was worth."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from core.workspace.runs import Run
 
 from . import shelf
 from .classifier_run import outcome, provenance
+from .context import visitor
 from .pictures import chart
 from .segmenter_run import epoch_charts
 
@@ -61,5 +63,7 @@ def recipe_run(run: Run) -> None:
     if "sweeps" in result:
         _sweeps(result["sweeps"])
     with st.expander("Settings"):
-        name = shelf.dataset_name(run)
-        provenance(run, name and RecipeRequest(**run.settings).command(name))
+        name, request = shelf.dataset_name(run), RecipeRequest(**run.settings)
+        if visitor():  # the model that it went on from is the owner's
+            request = replace(request, model=None)
+        provenance(run, name and request.command(name))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.workflows.review_agreement import agreement, agreement_by_readers
+from core.workflows.review_agreement import agreement, agreement_by_readers, paired_readings
 from core.workspace.datasets import Dataset
 from core.workspace.readings import DISAGREEMENT, Reading
 
@@ -54,7 +54,7 @@ def _reading_table(readings: list[Reading], settle: Callable[[int], None]) -> No
 
 def agreement_view(dataset: Dataset, settle: Callable[[int], None]) -> None:
     """`settle` opens an image's two readings in the editor."""
-    readings = open_workspace().masks.readings.of_dataset(dataset.id)
+    readings = paired_readings(open_workspace(), dataset.id)
     threshold = disagreement_threshold()
     overall = agreement(readings, threshold)
     if overall is None:

@@ -17,7 +17,7 @@ from core.search.study import importances
 from core.workflows.search_request import Request
 
 from .pictures import chart
-from .range_editor import setting_title
+from .text import readable
 
 GREY = "rgba(136,153,162,0.55)"
 
@@ -58,7 +58,7 @@ def table(trials: Sequence[Trial], request: Request) -> None:
             "Trial": trial["trial"],
             objective: trial.get("score"),
             "Outcome": trial.get("error") or ("Stopped early" if trial["pruned"] else "Finished"),
-            **{setting_title(name): trial["settings"].get(name) for name in searched},
+            **{readable(name): trial["settings"].get(name) for name in searched},
             "Seconds": round(trial["seconds"], 1),
         }
         for trial in trials
@@ -91,7 +91,7 @@ def curves(trials: Sequence[Trial], request: Request) -> None:
 
 def _axis(name: str, dimension: Dimension, values: list[Any]) -> dict[str, Any]:
     """A setting that had no effect sits at the bottom."""
-    axis: dict[str, Any] = {"label": setting_title(name)}
+    axis: dict[str, Any] = {"label": readable(name)}
     if isinstance(dimension, CategoricalDistribution):
         options = [None] * (None in values) + list(dimension.choices)
         texts = ["–" if option is None else option_text(option) for option in options]
@@ -121,7 +121,7 @@ def settings(trials: Sequence[Trial], request: Request) -> None:
     if not shares:
         st.caption("The settings' importance appears once four trials have differed.")
         return
-    bars = go.Bar(x=list(map(setting_title, shares)), y=list(shares.values()))
+    bars = go.Bar(x=list(map(readable, shares)), y=list(shares.values()))
     chart(go.Figure(bars), "Each setting's importance", "", "Importance", 190, ".0%")
     st.caption(
         f"How much each setting sets the best trials apart (PED-ANOVA). "

@@ -37,7 +37,7 @@ def _more_options(space: str) -> dict[str, Any]:
 
 def search_form(dataset: Dataset) -> Run | None:
     """The first run, once launched."""
-    split = described_parts(dataset)
+    census = described_parts(dataset)
     space = st.radio(
         "Search space",
         list(PRESETS),
@@ -53,11 +53,11 @@ def search_form(dataset: Dataset) -> Run | None:
         help=SEVERAL,
     )
     backbones = columns[1].multiselect(
-        "Pretrained networks",
+        "Backbones",
         BACKBONES,
         DEFAULT_BACKBONE,
         lambda name: BACKBONES[name].title,
-        help=f"Its ImageNet weights are downloaded the first time that it is used. {SEVERAL}",
+        help=f"The pretrained network to build on, which is downloaded on first use. {SEVERAL}",
     )
     trials = columns[2].number_input(
         "Trials", 1, MOST_TRIALS, PRESETS[space].trials, help="How many networks to train."
@@ -77,7 +77,7 @@ def search_form(dataset: Dataset) -> Run | None:
         runs = [launch(open_workspace(), dataset, request) for request in requests]
         return runs[0]
     if requests:
-        duration = rough_duration(sum(request.seconds(split) for request in requests))
+        duration = rough_duration(sum(request.seconds(census) for request in requests))
         sooner = " on the CPU, and less on the GPU" * expected_device().name.startswith("GPU")
         row.caption(f"It should take **{duration}**{sooner}. {BACKGROUND}")
     return None

@@ -11,11 +11,13 @@ from core.workspace.runs import Run
 
 from .context import open_workspace
 from .pipeline_editor import pipeline_choice
-from .text import plain
+from .text import empty_state, plain
 
 
 def segmenter_form(dataset: Dataset) -> Run | None:
     workspace = open_workspace()
+    if not workspace.gallery.summary(dataset.id).masks:
+        empty_state("This dataset has no masks to learn from yet.", "library", "Open the Library")
     names = [name for name in RECIPES if name != CLICKS]
     name = st.selectbox("Network", names, format_func=lambda name: RECIPES[name].title)
     recipe, backbone, width, side = RECIPES[name], None, None, None
@@ -37,7 +39,7 @@ def segmenter_form(dataset: Dataset) -> Run | None:
         if recipe.family in TAKE_A_BACKBONE:
             choices = list(BACKBONES) if recipe.backbone else ["", *BACKBONES]
             backbone = row.selectbox(
-                "Encoder",
+                "Backbone",
                 choices,
                 choices.index(recipe.backbone or ""),
                 format_func=lambda key: BACKBONES[key].title if key else "Its own, untrained",

@@ -9,9 +9,9 @@ from core.workflows.segmenter_scores import SegmenterScores, evaluate_segmenter
 from core.workspace.datasets import Dataset
 
 from .context import open_workspace
-from .pictures import at_side, legend, picture
+from .pictures import at_side, legend, page_of, picture, tiles
 from .selection import open_page
-from .text import plain, progress_bar, research_notice
+from .text import empty_state, plain, progress_bar, research_notice
 
 PER_PAGE = 12
 HEADLINES = {
@@ -53,11 +53,9 @@ def _gallery(model: str, scores: SegmenterScores) -> None:
     workspace, ranked = open_workspace(), scores.worst_first()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Worst first", anchor=False, width="content")
-        legend({"Predicted": BLUE, "True": WHITE})
-        first = (st.pagination(-(-len(ranked) // PER_PAGE)) - 1) * PER_PAGE
-    for place, scored in enumerate(ranked[first : first + PER_PAGE]):
-        if place % 4 == 0:
-            columns = st.columns(4)
+        legend({"Predicted": BLUE, "Reference": WHITE})
+        shown = ranked[page_of(len(ranked), PER_PAGE, "worst")]
+    for scored, place in zip(shown, tiles(4), strict=False):
         pixels = workspace.images.pixels(scored.image)
         drawn = at_side(pixels, 480)
         drawn = outline(
@@ -66,7 +64,7 @@ def _gallery(model: str, scores: SegmenterScores) -> None:
             WHITE,
         )
         drawn = outline(drawn, load_segmenter(workspace, model)(pixels).mask(size_of(drawn)), BLUE)
-        with columns[place % 4].container(gap="xxsmall", key=f"tile_{place}"):
+        with place.container(gap="xxsmall", key=f"tile_{scored.image.id}"):
             picture(drawn, scored.image.stem)
             label = f"Jaccard {scored.score.jaccard:.2f} · {plain(scored.image.stem)}"
             if st.button(label, key=f"worst_{scored.image.id}", type="tertiary"):
@@ -75,12 +73,16 @@ def _gallery(model: str, scores: SegmenterScores) -> None:
 
 def segmenter_report(model: str, dataset: Dataset) -> None:
     workspace = open_workspace()
-    # Scores stand only while the model's file and the dataset's masks are the same.
-    masks = [(image.mask_id, image.reference_id) for image in workspace.images.of(dataset.id)]
+    if not workspace.gallery.summary(dataset.id).masks:
+        empty_state("This dataset has no masks to score against.", "correct", "Draw some")
     segmenter = load_segmenter(workspace, model)
-    subject = segmenter, dataset.id, masks
+
+    def subject() -> object:
+        """Scores stand only while the model's file and the dataset's masks are the same."""
+        return segmenter, workspace.images.revision(dataset.id, "mask_id", "reference_id")
+
     scored_subject, scores = st.session_state.get("segmenter_scores", (None, None))
-    if scored_subject != subject:
+    if scores is None or scored_subject != subject():
         st.markdown(
             "Scores this segmenter against the dataset's imported and edited masks, "
             "leaving out every image that it learned from."
@@ -89,7 +91,7 @@ def segmenter_report(model: str, dataset: Dataset) -> None:
             return
         with progress_bar("Scoring") as progress:
             scores = evaluate_segmenter(workspace, segmenter.model, dataset, progress)
-        st.session_state.segmenter_scores = subject, scores
+        st.session_state.segmenter_scores = subject(), scores
         st.rerun()
     if scores.images:
         _figures(scores)

@@ -4,11 +4,13 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.imaging.overlays import BLUE, WHITE
-from core.workflows.models import in_use, model_title
-from core.workflows.segmenter_training import SAMPLES
+from core.workflows.model_sharing import use_model
+from core.workflows.models import SHIPPED_UNET, in_use, model_title
+from core.workflows.segmenter_training import SAMPLES, command
 from core.workspace.runs import Run
 
 from . import shelf
+from .classifier_run import provenance
 from .context import open_workspace, owners_workspace, visitor
 from .pictures import chart, legend
 from .text import plain, research_notice
@@ -54,10 +56,10 @@ def _verdict(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if in_use(workspace, "segmenter") == name:
             st.markdown(":green-badge[In use] This model makes the U-Net masks.")
-            use: tuple[str, str | None] = "Go back to the shipped U-Net", None
+            label, name = "Go back to the shipped U-Net", SHIPPED_UNET
         else:
-            use = "Use this model from now on", name
-        st.button(use[0], on_click=workspace.models.use, args=("segmenter", use[1]))
+            label = "Use this model from now on"
+        st.button(label, on_click=use_model, args=(workspace, name))
 
 
 def segmenter_run(run: Run) -> None:
@@ -70,5 +72,8 @@ def segmenter_run(run: Run) -> None:
     learning_curves(run)
     if (samples := owners_workspace().runs.folder(run.id) / SAMPLES).exists():
         st.image(samples.read_bytes(), alt="The latest epoch's predictions")
-        legend({"Latest epoch": BLUE, "Its mask": WHITE})
+        legend({"Latest epoch": BLUE, "Reference": WHITE})
         research_notice()
+    if name := shelf.dataset_name(run):
+        with st.expander("Settings"):
+            provenance(run, command(run, name))

@@ -46,6 +46,10 @@ def open_page(page: str, image: ImageRecord) -> None:
 def chosen_dataset() -> Dataset | None:
     """The newest if none was chosen, and None in an empty workspace."""
     datasets = {dataset.id: dataset for dataset in open_workspace().datasets.all()}
+    if (shown := st.session_state.get("_dataset")) and shown not in datasets:
+        del st.session_state["_dataset"]
+        st.toast("That dataset has been deleted.", icon=":material/delete:")
+        st.rerun()  # or a click that was meant for it would act on another
     return datasets.get(_chosen("dataset") or 0) or next(reversed(datasets.values()), None)
 
 
@@ -98,7 +102,7 @@ def image_picker(dataset: Dataset, place: DeltaGenerator | None = None) -> Image
         st.selectbox(
             "Image",
             nearby,
-            format_func=lambda image_id: nearby[image_id].name.rpartition("/")[2],
+            format_func=lambda image_id: nearby[image_id].file_name,
             key="image_picker",
             on_change=lambda: choose_image(nearby[st.session_state.image_picker]),
         )
@@ -124,10 +128,18 @@ def image_header(title: str) -> tuple[Dataset, ImageRecord]:
     return dataset, image_picker(dataset, images)
 
 
-def url_picker(place: DeltaGenerator, label: str, titles: dict[str, str]) -> str:
+def url_picker(
+    place: DeltaGenerator, label: str, titles: dict[str, str], remember: bool = False
+) -> str:
     """A choice among keys that lives in the URL, under its label. By default, the first."""
     parameter = label.lower()
     key, asked = f"{parameter}_picker", st.query_params.get(parameter)
+    if remember:
+        asked = st.session_state[f"_{parameter}"] = asked or st.session_state.get(f"_{parameter}")
+    if asked and asked not in titles:
+        st.toast(f"That {parameter} is not there any more, so this is another.")
+        st.session_state[f"_{parameter}"] = None
+        st.query_params.pop(parameter, None)
     st.session_state[key] = asked if asked in titles else next(iter(titles))
     return place.selectbox(
         label,

@@ -24,6 +24,7 @@ def _swarm(frame: Array) -> list[dict[str, Any]]:
     ]
 
 
+@lru_cache(maxsize=8)
 def animation(optimiser: str, landscape: Landscape, size: int, iterations: int, seed: int) -> Any:
     step, axis = OPTIMISERS[optimiser].step, np.linspace(0, 1, 60)
     assert step

@@ -43,3 +43,12 @@ def progress_bar(stage: str) -> Iterator[Progress]:
         yield show
     finally:
         bar.empty()
+
+
+def counted(number: int, noun: str = "image") -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def readable(name: str) -> str:
+    """A column's or a setting's."""
+    return name.replace("_", " ").capitalize()

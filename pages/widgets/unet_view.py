@@ -51,7 +51,9 @@ def unet_view(image: ImageRecord) -> None:
             score = jaccard(scored_mask(rules, reference), reference)
             st.caption(f"{current_settings().name} has a Jaccard of {score:.3f} here.")
         with st.container(horizontal=True, gap="xsmall"):
-            keep_or_correct(image, lambda: model_proposal(prediction, model, image.size), True)
+            keep_or_correct(
+                image, lambda: model_proposal(prediction, model, image.size), not prediction.empty
+            )
 
     with shown:
         drawn, lines = large_picture(image), {}

@@ -57,6 +57,7 @@ class EditorPage:
         page.on("pageerror", lambda error: self.errors.append(error))
         if reviewer:
             page.add_init_script(f"localStorage.lesionlabReviewer ??= {reviewer!r}")
+            page.add_init_script(f"sessionStorage.lesionlabReader ??= {reviewer!r}")
 
     def open(self, image):
         self.page.goto(f"{self.url}/correct?dataset={image.dataset_id}&image={image.id}")

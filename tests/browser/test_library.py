@@ -100,7 +100,7 @@ def test_browsing_filtering_and_relabelling(page, library):
     press(dialog, "Relabel 1 image")
     expect(page.get_by_text("No image passes these filters.")).to_be_visible()
     labels = {i.stem: i.label for i in workspace.images.of(workspace.datasets.named("Clinic").id)}
-    assert (labels["15"], labels["5"], labels["10"]) == ("nevus", "other", "melanoma")
+    assert (labels["5"], labels["15"], labels["10"]) == ("nevus", "other", "melanoma")
 
 
 def test_leaks_export_rename_and_delete(page, library):
@@ -155,5 +155,5 @@ def test_a_path_the_archive_and_the_samples(page, library, app, tmp_path):
     page.get_by_role("tab", name="Add images").click()
     press(page, "Download the starter set")
     expect(page.get_by_text("Is this computer offline?")).to_be_visible()
-    press(page, "Load synthetic samples")
+    press(page, "Try synthetic samples")
     expect(page.get_by_text("60 images, 60 with masks")).to_be_visible()

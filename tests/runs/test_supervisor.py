@@ -17,7 +17,7 @@ def dataset(add_synthetic):
 
 
 def under_way(workspace):
-    eventually(lambda: any(run.facts.get("done") for run in workspace.runs.all()))
+    eventually(lambda: any(run.facts.get("last") for run in workspace.runs.all()))
 
 
 @pytest.mark.parametrize(
