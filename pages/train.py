@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.widgets.context import open_workspace
 from pages.widgets.device import device_notice
 from pages.widgets.recipe_form import recipe_form
 from pages.widgets.search_form import search_form
@@ -18,9 +19,11 @@ st.title("Train")
 choice, form = st.columns([1, 2], gap="large")
 with choice:
     dataset = dataset_picker()
+    contents = open_workspace().gallery.summary(dataset.id)
     task = st.radio(
         "What to train",
         list(FORMS),
+        list(FORMS).index("Segmenter" if contents.masks and not contents.classes else "Classifier"),
         captions=[
             "Search for the best way to tell classes apart",
             "Fine-tune a classifier, or run a published system",

@@ -25,7 +25,7 @@ const field = (label, maxlength, value) =>
   h("input", { name: "answer", "aria-label": label, placeholder: label, required: true, pattern: ".*\\S.*", maxlength, value, autofocus: true, autocomplete: "off" });
 
 export function askName(editor, name) {
-  const note = h("p", "It is recorded with every mask that you save or review. This browser remembers it.");
+  const note = h("p", "It is recorded with every mask that you save or review. It is not a login.");
   return open(editor, "Who is reviewing?", [note, field("Your name", 80, name)], "Continue");
 }
 

@@ -167,6 +167,7 @@ export class Editor {
       notices.inform("This is a new proposal. The image keeps its own mask until you accept this.", action);
     } else if (last?.comment) notices.inform(describeVerdict(last));
     else if (!opened && !this.reader) notices.inform("No mask yet. Click the lesion, draw it, or press U for the U-Net’s.");
+    else if (opened && state === "pending" && !sheet.state.mask.length) notices.inform("This mask is empty. If there is a lesion, click it or draw it.");
   }
 
   #changed(sheet, drafts) {

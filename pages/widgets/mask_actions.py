@@ -11,11 +11,12 @@ from core.workspace.images import ImageRecord
 
 from .context import open_workspace
 from .selection import open_page
+from .text import DICE, JACCARD
 
 
 def overlap_metrics(mask: Mask, reference: Mask) -> None:
-    st.metric("Dice", f"{dice(mask, reference):.3f}", help="Overlap with the reference, 0 to 1.")
-    st.metric("Jaccard", f"{jaccard(mask, reference):.3f}", help="Shared area over joint area.")
+    st.metric("Dice", f"{dice(mask, reference):.3f}", help=DICE)
+    st.metric("Jaccard", f"{jaccard(mask, reference):.3f}", help=JACCARD)
 
 
 def keep_or_correct(image: ImageRecord, proposal: Callable[[], Proposal], exists: bool) -> None:

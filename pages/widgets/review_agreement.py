@@ -9,6 +9,7 @@ from core.workspace.datasets import Dataset
 from core.workspace.readings import DISAGREEMENT, Reading
 
 from .context import open_workspace
+from .text import DICE, JACCARD
 
 SCORE = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f")
 
@@ -66,8 +67,8 @@ def agreement_view(dataset: Dataset, settle: Callable[[int], None]) -> None:
     summary, table = st.columns([1, 2.2], gap="large")
     with summary:
         left, right = st.columns(2)
-        left.metric("Mean Jaccard", f"{overall.jaccard:.2f}")
-        right.metric("Mean Dice", f"{overall.dice:.2f}")
+        left.metric("Mean Jaccard", f"{overall.jaccard:.2f}", help=JACCARD)
+        right.metric("Mean Dice", f"{overall.dice:.2f}", help=DICE)
         left.metric("Pairs of readings", f"{overall.count:,}")
         right.metric("Disagreements", f"{overall.disagreements:,}")
         if overall.jaccard_interval:

@@ -11,16 +11,16 @@ from core.workspace.datasets import Dataset
 from .context import open_workspace
 from .pictures import at_side, legend, page_of, picture, tiles
 from .selection import open_page
-from .text import empty_state, plain, progress_bar, research_notice
+from .text import DICE, JACCARD, empty_state, plain, progress_bar, research_notice
 
 PER_PAGE = 12
 HEADLINES = {
-    "jaccard": "Jaccard",
-    "dice": "Dice",
-    "thresholded_jaccard": "Thresholded Jaccard",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "hd95": "HD95 (pixels)",
+    "jaccard": ("Jaccard", JACCARD),
+    "dice": ("Dice", DICE),
+    "thresholded_jaccard": ("Thresholded Jaccard", "An image below 0.65 counts as 0."),
+    "sensitivity": ("Sensitivity", "The share of the lesion that the mask covers."),
+    "specificity": ("Specificity", "The share of the skin that the mask leaves out."),
+    "hd95": ("HD95 (pixels)", "95% of each outline lies within this distance of the other."),
 }
 ABBREVIATIONS = ("auc", "mae", "mse", "rmse", "msle", "kl")
 
@@ -34,13 +34,14 @@ def _title(metric: str) -> str:
 def _figures(scores: SegmenterScores) -> None:
     summary = scores.summary()
     with st.container(horizontal=True):
-        for key, title in HEADLINES.items():
+        for key, (title, hint) in HEADLINES.items():
             digits = 1 if key == "hd95" else 3
-            st.metric(title, "undefined" if summary[key] is None else f"{summary[key]:.{digits}f}")
+            text = "undefined" if summary[key] is None else f"{summary[key]:.{digits}f}"
+            st.metric(title, text, help=hint)
     low, high = summary.pop("jaccard_interval")
     st.caption(
         f"Means over {summary['n']:,} images; Jaccard's 95% interval is {low:.3f} to {high:.3f}. "
-        f"Left out because the model learned from them or their copies: {scores.excluded:,}."
+        f"Left out because the model learned from them, their copies or their patients: {scores.excluded:,}."
     )
     rest = [key for key in summary if key not in (*HEADLINES, "n", "excluded", "missing")]
     st.expander("Pooled scores and the papers' other metrics").dataframe(

@@ -13,7 +13,7 @@ from . import shelf
 from .classifier_run import provenance
 from .context import open_workspace, owners_workspace, visitor
 from .pictures import chart, legend
-from .text import plain, research_notice
+from .text import JACCARD, plain, research_notice
 
 
 def epoch_charts(run: Run, titles: dict[str, str]) -> None:
@@ -37,7 +37,12 @@ def _verdict(run: Run) -> None:
         low, high = comparison["change_interval"]
         with st.container(horizontal=True):
             change = comparison["jaccard"] - comparison["previous_jaccard"]
-            st.metric("This model's Jaccard", f"{comparison['jaccard']:.3f}", f"{change:+.3f}")
+            st.metric(
+                "This model's Jaccard",
+                f"{comparison['jaccard']:.3f}",
+                f"{change:+.3f}",
+                help=JACCARD,
+            )
             previous = plain(model_title(run.settings["previous"]))
             st.metric(previous, f"{comparison['previous_jaccard']:.3f}")
             st.metric("Held-out masks", comparison["n"], help="Edited or imported by a person.")

@@ -9,6 +9,9 @@ import streamlit as st
 
 from core.progress import Progress
 
+JACCARD = "Two masks' shared area over their joint area: 0 if they are apart, 1 if identical."
+DICE = "Two masks' shared area over their mean area. It is never below Jaccard."
+
 
 def plain(text: object) -> str:
     """For any Streamlit argument that reads Markdown: labels, captions, messages, headings."""
