@@ -16,6 +16,8 @@ code.image(
 with controls:
     st.title("Try it on your phone")
     st.code("\n".join([address, *others]), None)
+    if "//localhost:" in address:
+        st.warning("This computer is on no network. Join one, or start a hotspot, and reload.")
     st.caption(
         "Each visitor gets a private space, which is wiped after half an hour away and when the "
         f"demo ends. Visitors now: {len(room())}."

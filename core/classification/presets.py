@@ -92,7 +92,7 @@ DEFAULT_BACKBONE = "convnext-pico"
 PRESETS = {
     "quick": Preset(
         "Quick",
-        "Runs the backbone once and searches for the best head on it.",
+        "Leaves the pretrained network, the backbone, as it is, and tunes only the last layers.",
         12,
         "random",
         Setup(112, "three depths", views=4, least_steps=4, label_smoothing=0.05),

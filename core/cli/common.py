@@ -50,6 +50,8 @@ def _lines(value: Any, indent: str = "") -> Iterator[str]:
             yield f"{name} {item:.4g}"
         elif key.endswith("_interval") and item:
             yield "{} {:.4g} to {:.4g}".format(name, *item)
+        elif isinstance(item, list):
+            yield f"{name} {', '.join(map(printable, item)) or 'none'}"
         else:
             yield f"{name} {'undefined' if item is None else printable(item)}"
 

@@ -163,6 +163,8 @@ def _report(
     evaluation: Evaluation, model: str | None, more: Views, title: str, card: dict[str, Any]
 ) -> None:
     _headline(evaluation.summary())
+    if evaluation.predictions.malignant is None and not visitor():
+        st.caption("To score malignancy, say what the classes mean under Manage → Class table.")
     views: Views = {
         "Confusion matrix": lambda: _matrix(evaluation, model),
         "Curves": lambda: _curves(evaluation.predictions),

@@ -40,7 +40,9 @@ def _choose_step(key: str) -> None:
 
 def _filmstrip(pictures: dict[str, Array], chosen: str, settings: hmb_mas.Settings) -> None:
     for column, (key, pixels) in zip(
-        st.columns(len(pictures), gap="xsmall"), pictures.items(), strict=True
+        st.container(key="filmstrip").columns(len(pictures), gap="xsmall"),
+        pictures.items(),
+        strict=True,
     ):
         title = hmb_steps.step_for(key, settings).title
         with column.container(gap="xxsmall", key=f"tile_{key}"):

@@ -15,6 +15,7 @@ from core.workspace.models import SHIPPED
 
 from .context import open_workspace
 from .pictures import lazy_tabs
+from .selection import chosen_dataset
 from .text import plain
 
 MOST_MB = 1000
@@ -60,6 +61,9 @@ def _importing() -> None:
 
 def _class_table() -> None:
     table = ClassTable(open_workspace())
+    classes = open_workspace().gallery.summary(one.id).classes if (one := chosen_dataset()) else {}
+    if unknown := [name for name in classes if not table.get(name)]:
+        ask_about_classes(unknown, "own")
     st.caption(f"This lets a model be scored on classes that it names differently. {AKIEC_NOTE}")
     rows: list[dict[str, Any]] = [
         {"Name": n, "Shown as": m.title, "Malignant": m.malignant}
@@ -89,15 +93,13 @@ def model_manager() -> None:
         _dialog()
 
 
-def ask_about_classes(names: Sequence[str]) -> None:
+def ask_about_classes(names: Sequence[str], key: str = "meanings") -> None:
     options = {meaning.title: f"Another name for {meaning.title.lower()}" for meaning in USUAL}
     options |= {"Benign": "A benign class of its own", "Malignant": "A malignant class of its own"}
-    with st.form("meanings"):
-        st.markdown(
-            "The model and the dataset name their classes differently. What does each mean?"
-        )
+    with st.form(key):
+        st.markdown("The class table does not know these names. What does each mean?")
         answers = {
-            name: st.selectbox(plain(name), options, None, options.__getitem__, f"means-{name}")
+            name: st.selectbox(plain(name), options, None, options.__getitem__, f"{key}-{name}")
             for name in names[:50]
         }
         if st.form_submit_button("Save to the class table", type="primary"):

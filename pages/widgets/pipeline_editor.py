@@ -82,7 +82,8 @@ def _step_card(pipeline: Pipeline, place: int) -> None:
             ("Remove", "close", True, swapped_for()),
         ):
             action = {"on_click": _choose, "args": (result,), "disabled": not possible}
-            st.button(f":material/{icon}:", f"{label}-{key}", label, type="tertiary", **action)  # type: ignore[arg-type]
+            look = {"type": "tertiary", "icon": f":material/{icon}:"}
+            st.button(label, f"icon_{label}-{key}", label, **look, **action)  # type: ignore[arg-type]
     if not step.on:
         return
     st.caption(f"{operation.does} {operation.hurts}")

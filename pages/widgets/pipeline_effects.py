@@ -130,6 +130,8 @@ def does_it_help(dataset: Dataset, pipeline: Pipeline, damage: Mapping[str, floa
         return
     low, high = found["change_interval"]
     verdict = "It helps" if low > 0 else "It hurts" if high < 0 else "No clear effect"
+    if not low <= 0 <= high and abs(found["change"]) < 0.005:
+        verdict += ", but barely"
     st.markdown(f"**{verdict}.** The paired change's 95% interval is {low:+.3f} to {high:+.3f}.")
 
 

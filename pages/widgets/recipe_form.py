@@ -16,6 +16,7 @@ from core.workspace.runs import Run
 
 from .context import open_workspace
 from .pipeline_editor import pipeline_choice
+from .selection import choose_dataset
 from .text import empty_state, plain
 
 BACKGROUND = "It runs in the background: keep working, or close this tab and come back."
@@ -30,11 +31,21 @@ def _census(dataset: Dataset, contents: str) -> Census | str:
         return str(error)
 
 
+def _offer_another(dataset: Dataset) -> None:
+    workspace = open_workspace()
+    for other in reversed(workspace.datasets.all()):
+        if other != dataset and len(workspace.gallery.summary(other.id).classes) > 1:
+            label = f"Train on {plain(other.title)} instead"
+            st.button(label, on_click=choose_dataset, args=(other.id,))
+            return
+
+
 def described_parts(dataset: Dataset) -> Census:
     """Ends the page if no classifier can be trained on it."""
     with st.spinner("Counting the images"):
         census = _census(dataset, repr(open_workspace().gallery.summary(dataset.id)))
     if isinstance(census, str):
+        _offer_another(dataset)
         empty_state(plain(census), "library", "Open the Library")
     left_out = f" It leaves out {census.left_out:,} that share a picture, lesion or patient."
     st.caption(

@@ -41,7 +41,7 @@ def _figures(scores: SegmenterScores) -> None:
     low, high = summary.pop("jaccard_interval")
     st.caption(
         f"Means over {summary['n']:,} images; Jaccard's 95% interval is {low:.3f} to {high:.3f}. "
-        f"Left out because the model learned from them, their copies or their patients: {scores.excluded:,}."
+        f"Left out as seen in training: {scores.excluded:,}."
     )
     rest = [key for key in summary if key not in (*HEADLINES, "n", "excluded", "missing")]
     st.expander("Pooled scores and the papers' other metrics").dataframe(

@@ -109,8 +109,9 @@ def image_picker(dataset: Dataset, place: DeltaGenerator | None = None) -> Image
         for step, label, icon in (-1, "Previous image", "left"), (1, "Next image", "right"):
             exists = 0 <= index + step < len(order)
             st.button(
-                f":material/chevron_{icon}:",
-                key=label,
+                label,
+                key=f"icon_{step}",
+                icon=f":material/chevron_{icon}:",
                 help=label,
                 disabled=not exists,
                 on_click=choose_image,
