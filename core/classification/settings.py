@@ -58,8 +58,6 @@ class Setup:
     """Keeps a head that has learnt its training images by heart from claiming certainty."""
     recopy: bool = False
     """Whether augmentation also imitates other cameras, resizing and compression."""
-    flips: bool = False
-    """Whether it answers, in validation too, with the mean of an image's four flips."""
 
     @property
     def stored_side(self) -> int:

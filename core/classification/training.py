@@ -12,7 +12,7 @@ import numpy as np
 
 from ..evaluation.class_scores import ClassScores
 from ..imaging.arrays import Array
-from ..imaging.augmentation import four_flips, oriented, recopied
+from ..imaging.augmentation import oriented, recopied
 from ..imaging.spooling import spool
 from ..memory import release_memory
 from ..networks.backbones import BACKBONES, Network, Tensor, pretrained
@@ -90,7 +90,7 @@ class Trainer:
 
     def frozen_output(self, part: str, cut: Any, scaler: str, progress: Progress = silent) -> Array:
         """For `train` or `val`: one row for each image, then again for each further view."""
-        examples, views = self.task.val, 4 if self.task.setup.flips else 1
+        examples, views = self.task.val, 1
         if part == "train":
             examples, views = self.train, self.task.setup.views
 
@@ -100,9 +100,7 @@ class Trainer:
                 for start in range(0, len(pixels), BATCH):
                     done = (view + start / len(pixels)) / views
                     progress(0, f"Running the frozen layers, {done:.0%}")
-                    batch = pixels[start : start + BATCH]
-                    batch = oriented(batch, view) if part == "train" else four_flips(batch)[view]
-                    yield from frozen(scaled(batch, scaler))
+                    yield from frozen(scaled(oriented(pixels[start : start + BATCH], view), scaler))
 
         if part not in self._kept or self._kept[part][0] != (cut, scaler):
             self._kept[part] = (cut, scaler), spool(rows(), self._folder)
@@ -164,8 +162,7 @@ class Training:
         features = self._trainer.frozen_output("val", self._cut, self.settings.scaler)
         batches = np.resize(np.arange(len(features)), (math.ceil(len(features) / size), size))
         outputs = [self._fitter.tail.predict_on_batch(features[chosen]) for chosen in batches]
-        each = np.concatenate(outputs)[: len(features)]
-        logits = each.reshape(-1, len(val.labels), each.shape[1]).mean(axis=0)
+        logits = np.concatenate(outputs)[: len(features)]
         if not np.isfinite(logits).all():
             raise FloatingPointError("The network's output stopped being a number.")
         scores = ClassScores.of(self._task.classes, val.labels, logits.argmax(axis=1))
@@ -184,7 +181,6 @@ class Training:
             "classes": task.classes,
             "backbone": task.backbone,
             "scaler": self.settings.scaler,
-            "flips": task.setup.flips,
             "last_map": self._trainer.trunk.last_map,
             "settings": asdict(task.setup) | asdict(self.settings),
         }
