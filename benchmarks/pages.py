@@ -135,14 +135,14 @@ def main_actions(page: Page, url: str, dataset_id: int) -> dict[str, int]:
         return page.get_by_role(kind, name=name).first.click
 
     plots = "document.querySelectorAll('.js-plotly-plot .scatterlayer').length"
-    members = page.get_by_role("slider", name="Members")
+    slider = page.get_by_role("slider", name="Iterations")
     steps: dict[str, tuple[Callable[[], object], Callable[[], str]]] = {
         "library": (role("button", "Next page"), lambda: turns("[class*=st-key-tile_]")),
         "segment": (role("button", "Next image"), lambda: changed(page, "The image after")),
         "train": (page.get_by_text("Segmenter", exact=True).click, lambda: turns(".stColumn + *")),
         "runs?run=0": (role("tab", "Learning curves"), lambda: f"{plots} == 2"),
         "evaluate?model=+recorded": (role("tab", "Curves"), lambda: f"{plots} == 3"),
-        "swarm": (lambda: members.press("ArrowRight"), lambda: turns(".stMarkdown p:has(strong)")),
+        "swarm": (lambda: slider.press("PageUp"), lambda: turns(".stMarkdown p:has(strong)")),
     }
     times = {}
     for address, (action, condition) in steps.items():

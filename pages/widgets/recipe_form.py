@@ -23,7 +23,7 @@ BACKGROUND = "It runs in the background: keep working, or close this tab and com
 
 
 @lru_cache(maxsize=8)
-def _census(dataset: Dataset, contents: str) -> Census | str:
+def _census(dataset: Dataset, contents: tuple[object, ...]) -> Census | str:
     """Or why there is none. It reads every image's record, so it is kept until they change."""
     try:
         return labelled_parts(open_workspace(), dataset, keep=False).census()
@@ -43,7 +43,8 @@ def _offer_another(dataset: Dataset) -> None:
 def described_parts(dataset: Dataset) -> Census:
     """Ends the page if no classifier can be trained on it."""
     with st.spinner("Counting the images"):
-        census = _census(dataset, repr(open_workspace().gallery.summary(dataset.id)))
+        summary = open_workspace().gallery.summary(dataset.id)
+        census = _census(dataset, (*summary.balance.items(), summary.leaked))
     if isinstance(census, str):
         _offer_another(dataset)
         empty_state(plain(census), "library", "Open the Library")
