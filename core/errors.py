@@ -4,7 +4,7 @@ import errno
 import sqlite3
 
 DISK_FULL = "The disk is full. Nothing that was saved is lost. Free some space and try again."
-READ_ONLY = "The workspace is read-only, so nothing was changed. Copy it to where you can write."
+READ_ONLY = "The folder is read-only, so nothing was changed. Copy it to where you can write."
 
 
 class UserError(Exception):

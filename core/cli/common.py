@@ -40,7 +40,9 @@ def printable(text: object) -> str:
 def _lines(value: Any, indent: str = "") -> Iterator[str]:
     for key, item in value.items():
         name = f"{indent}{printable(key)}:"
-        if isinstance(item, Mapping):
+        if key == "metrics" and indent:  # some thirty lines, which would bury the result
+            yield f"{name} in --json"
+        elif isinstance(item, Mapping):
             yield name
             yield from _lines(item, indent + "  ")
         elif isinstance(item, list) and item and isinstance(item[0], Mapping):

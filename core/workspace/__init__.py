@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from ..errors import UserError
+from ..errors import DISK_FULL, READ_ONLY, UserError
 from .database import Database
 from .datasets import Datasets
 from .files import Files
@@ -29,7 +29,8 @@ class Workspace:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             database = Database(self.folder / "lesionlab.sqlite3")
         except (OSError, sqlite3.Error) as error:
-            raise UserError(f"Cannot open the workspace {self.folder}: {error}") from error
+            cause = self._obstacle() or error
+            raise UserError(f"Cannot open the workspace {self.folder}: {cause}") from error
         self.transaction = database.transaction
         self.files = Files(self.folder / "files")
         self.datasets = Datasets(database, self.files)
@@ -39,6 +40,14 @@ class Workspace:
         self.runs = Runs(database, self.folder / "runs")
         self.preferences = Preferences(database)
         self.models = Models(database, self.files)
+
+    def _obstacle(self) -> str | None:
+        """SQLite calls these only "disk I/O error" and "unable to open"."""
+        if not self.folder.is_dir():
+            return None
+        if not os.access(self.folder, os.W_OK):
+            return READ_ONLY
+        return DISK_FULL if self.disk_is_full() else None
 
     def disk_is_full(self) -> bool:
         return shutil.disk_usage(self.folder).free < 2**18

@@ -54,7 +54,7 @@ def test_a_student_builds_shares_and_tests_a_pipeline(page, server, workspace, a
     expect(page.get_by_text("PSNR")).to_be_visible()
     page.get_by_role("slider", name="Width").press("ArrowRight")
     page.wait_for_url(re.compile("width%3D5"))
-    page.locator('[class*="st-key-Move-up-1"] button:visible').click()
+    page.get_by_role("button", name="Move up").nth(1).click()
     page.wait_for_url(re.compile("median.*gamma"))
     assert pipeline() == "224;median:width=5;gamma:exponent=1"
 

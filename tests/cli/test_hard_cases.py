@@ -2,16 +2,19 @@
 
 import os
 import shlex
+import shutil
 import sqlite3
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from core.cli import main
-from core.errors import READ_ONLY
+from core.errors import READ_ONLY, UserError
 from core.paths import ROOT
 from core.workflows import proposing
+from core.workspace import Workspace
 from tests.awkward import add_awkward
 
 REFUSALS = {
@@ -79,6 +82,16 @@ def test_a_newer_or_damaged_workspace_is_left_as_it_is(workspace, run, add_synth
     database.write_bytes(whole)
     connection.execute("PRAGMA user_version = 99")
     assert "Upgrade LesionLab" in run("datasets")
+
+
+def test_a_disk_too_full_to_open_the_workspace_is_named(tmp_path, monkeypatch):
+    def refuse(*arguments, **options):
+        raise sqlite3.OperationalError("disk I/O error")  # what SQLite says then
+
+    monkeypatch.setattr(sqlite3, "connect", refuse)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    with pytest.raises(UserError, match="The disk is full"):
+        Workspace(tmp_path)
 
 
 def test_a_read_only_workspace_is_named_and_unharmed(workspace, lesionlab, add_synthetic):
