@@ -22,7 +22,7 @@ from ..workspace.images import Facts, StoredImage
 from .annotations import fit_mask
 from .names import split_in
 from .planning import Plan, Task, plan_import
-from .sources import GB, Entry, Skipped, Source
+from .sources import Entry, Skipped, Source
 from .splits import find_duplicates_and_leaks
 
 AUTHOR = "import"
@@ -181,8 +181,8 @@ class Importer:
         needed = sum(entry.size for entry in files if entry.name not in known)
         if needed > (free := shutil.disk_usage(self.workspace.folder).free):
             raise UserError(
-                f"The images take {needed / GB:.2f} GB, and the workspace's disk has only "
-                f"{free / GB:.2f} GB free."
+                f"The images take {needed / 1e6:,.1f} MB, and the workspace's disk has only "
+                f"{free / 1e6:,.1f} MB free."
             )
         count, total = 0, len(plan.tasks)
         for batch in in_batches(self._prepare, plan.tasks, threads):
