@@ -132,6 +132,24 @@ def test_a_blind_second_reading_is_scored_and_settled(clinic, new_editor):
     expect(page.get_by_text("Nothing is left to settle")).to_be_visible()
 
 
+def test_a_borrowed_browser_asks_who_reads_and_a_dispute_shows_in_any_queue(clinic, new_editor):
+    image = clinic.add(mask=None)
+    clinic.masks.add(image.id, PROPOSAL, "reference", "import")
+    editor = new_editor(None)
+    page = editor.page
+    page.add_init_script("localStorage.lesionlabReviewer = 'Ann'")
+    page.goto(f"{editor.url}/correct?dataset={clinic.dataset.id}&view=Second+reading")
+    page.get_by_placeholder("Your name").fill("Ben")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("0 of 1 done")).to_be_visible()
+    editor.idle().size = image.size
+    editor.press("l").stroke((20, 20), (60, 20), (60, 60)).press("Enter")
+    expect(page.get_by_text("1 of 1 done")).to_be_visible()
+    editor.open_queue(clinic.dataset.id)
+    expect(page.get_by_role("group", name="Comparison")).to_contain_text("Ben")
+    expect(page.get_by_text("Reviewing as Ann")).to_be_visible()
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
