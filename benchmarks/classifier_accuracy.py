@@ -20,6 +20,7 @@ from core.paths import ASSETS
 from .common import DATA, isic2017, print_table
 from .ham10000 import CROPS, FRAMES, photos
 
+SHARP = "HAM10000, 224 px crops"
 MALIGNANT = [True, False, True, True, False, False, False]
 CHANGES: dict[str, Callable[[Image], Image]] = {
     "Mirrored": lambda image: image[:, ::-1],
@@ -47,46 +48,53 @@ def strangers(rng: np.random.Generator) -> Iterator[Image]:
         yield np.full((300, 400, 3), colour, np.uint8)
 
 
-def main() -> None:
-    classifier = Classifier(ModelFile.read(ASSETS / "models" / f"classifier{SUFFIX}"))
+def held_out() -> dict[str, dict[Path, str]]:
     sets = {
         title: {one.path: one.label for one in photos(folder) if one.part == "test"}
-        for title, folder in (("HAM10000, 200×150", FRAMES), ("HAM10000, 224 px crops", CROPS))
+        for title, folder in (("HAM10000, 200×150", FRAMES), (SHARP, CROPS))
     }
     with (DATA / "isic2017" / "ISIC-2017_Test_v2_Part3_GroundTruth.csv").open() as sheet:
         rows = list(csv.reader(sheet))[1:]
     labels = {name: "MEL" if float(a) else "BKL" if float(b) else "NV" for name, a, b in rows}
-    sets["ISIC 2017 test"] = {path: labels[path.stem] for path in isic2017("test")}
-    table = []
-    for title, labelled in sets.items():
-        verdicts = classifier(read(list(labelled)))
-        truth = np.array([classifier.classes.index(label) for label in labelled.values()])
-        summary = Predictions(classifier.classes, truth, verdicts.if_familiar, MALIGNANT).summary()
-        scores = [with_interval(summary, name) for name in ("balanced_accuracy", "accuracy")]
-        flagged = f"{verdicts.unfamiliar.mean():.1%}"
-        table.append([title, len(truth), *scores, summary["calibration_error"], flagged])
-        print(title, {row["class"]: row["sensitivity"] for row in summary["per_class"]})
-    print_table(["Images", "n", "Balanced accuracy", "Accuracy", "ECE", "Flagged"], table)
+    return sets | {"ISIC 2017 test": {path: labels[path.stem] for path in isic2017("test")}}
 
-    large = sorted((DATA / "archive-export").glob("*.jpg")) + sorted(
-        (DATA / "originals").glob("*.jpg")
-    )
+
+def full_size() -> dict[str, list[Path]]:
+    return {name: sorted((DATA / name).glob("*.jpg")) for name in ("archive-export", "originals")}
+
+
+def accuracy(classifier: Classifier) -> None:
     table = []
-    for title, paths in ("Crops", [*sets["HAM10000, 224 px crops"]][::6]), ("Full size", large):
+    for title, labelled in held_out().items():
+        chances = classifier(read(list(labelled))).if_familiar
+        truth = np.array([classifier.classes.index(label) for label in labelled.values()])
+        summary = Predictions(classifier.classes, truth, chances, MALIGNANT).summary()
+        scores = [with_interval(summary, name) for name in ("balanced_accuracy", "accuracy")]
+        table.append([title, len(truth), *scores, summary["calibration_error"]])
+        print(title, {row["class"]: row["sensitivity"] for row in summary["per_class"]})
+    print_table(["Images", "n", "Balanced accuracy", "Accuracy", "ECE"], table)
+
+
+def steadiness(classifier: Classifier) -> None:
+    large, table = [path for paths in full_size().values() for path in paths], []
+    for title, paths in ("Crops", [*held_out()[SHARP]][::6]), ("Full size", large):
         images = list(read(paths))
-        first = classifier(images)
-        kept = [
-            np.mean(
-                classifier(map(change, images)).probabilities.argmax(1)
-                == first.probabilities.argmax(1)
-            )
-            for change in CHANGES.values()
-        ]
-        table.append([title, len(images), *kept, f"{first.unfamiliar.mean():.1%}"])
-    print_table(["Top class kept", "n", *CHANGES, "Flagged"], table)
-    flagged = classifier(strangers(np.random.default_rng(1))).unfamiliar
-    print(f"Flagged {flagged.sum()} of {len(flagged)} pictures that are not dermoscopy.")
+        first = classifier(images).probabilities.argmax(1)
+        changed = (classifier(map(change, images)) for change in CHANGES.values())
+        kept = [np.mean(verdicts.probabilities.argmax(1) == first) for verdicts in changed]
+        table.append([title, len(images), *kept])
+    print_table(["Top class kept", "n", *CHANGES], table)
+
+
+def flags(classifier: Classifier) -> None:
+    paths = {title: [*labelled][::6] for title, labelled in held_out().items()} | full_size()
+    sets = {title: read(some) for title, some in paths.items()}
+    sets["Not dermoscopy"] = strangers(np.random.default_rng(1))
+    found = {title: classifier(images).unfamiliar for title, images in sets.items()}
+    print_table(["Images", "n", "Flagged"], [[t, len(f), f.sum()] for t, f in found.items()])
 
 
 if __name__ == "__main__":
-    main()
+    shipped = Classifier(ModelFile.read(ASSETS / "models" / f"classifier{SUFFIX}"))
+    for measure in accuracy, steadiness, flags:
+        measure(shipped)

@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 
 from ..imaging.arrays import Array
+from ..imaging.augmentation import recopied
 from ..networks.backbones import BACKBONES, backbone_of
 from ..networks.inference import tapped_predictor
 from ..networks.model_file import ModelFile
 from .calibration import LEAST_IMAGES
+from .examples import Examples
 from .familiarity import Familiarity, pooled
 from .heads import features_of
 from .job import Job, Outcome
@@ -19,16 +21,19 @@ SAMPLE = 3000
 
 
 def _familiarity(job: Job, model: ModelFile) -> Familiarity:
-    layers = [tap for tap in BACKBONES[job.task.backbone].taps[3:5] if tap]
+    layers = [*filter(None, BACKBONES[job.task.backbone].taps[3:5]), model.card["last_map"]]
     predict, rng = tapped_predictor(model, layers), np.random.default_rng(job.task.seed)
 
     def pooled_maps(batch: Array) -> Array:
         return pooled(dict(zip(layers, predict(batch), strict=True)), layers)
 
-    samples = (
-        part.sample(SAMPLE, model.input_side, rng) for part in (job.task.train, job.task.val)
-    )
-    train, val = (features_of(pixels, pooled_maps, model.card["scaler"]) for pixels in samples)
+    def features(part: Examples) -> Array:
+        # As other cameras would show them, or a merely sharper image would seem unfamiliar.
+        sample = part.sample(SAMPLE, part.pixels.shape[1], rng)
+        varied = np.stack([recopied(image, model.input_side, rng) for image in sample])
+        return features_of(varied, pooled_maps, model.card["scaler"])
+
+    train, val = features(job.task.train), features(job.task.val)
     return Familiarity.fitted(layers, train, val)
 
 
