@@ -157,10 +157,10 @@ class Importer:
         """
         workspace, own, key = self.workspace, set(self.report.image_ids), str(dataset.id)
         rows = workspace.images.columns(dataset.id, "id", "given_split")
-        if len(own) == len(rows):
-            workspace.preferences.set(FIRST_SOURCES, key, [part, max(own)])
-            return
         first_part, last = workspace.preferences.of(FIRST_SOURCES).get(key, (part, 0))
+        if all(row["id"] in own or (row["id"] <= last and first_part == part) for row in rows):
+            workspace.preferences.set(FIRST_SOURCES, key, [part, rows[-1]["id"]])
+            return
         with workspace.transaction():
             for image_id, given in rows:
                 named = first_part if image_id <= last else part if image_id in own else None
