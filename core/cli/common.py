@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,14 +66,14 @@ def show(result: Mapping[str, Any], as_json: bool) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """On stderr: a bar in a terminal, and a line for each tenth in a log."""
+    """On stderr: a bar in a terminal, and in a log a line for each tenth or half minute."""
     if not sys.stderr.isatty():
-        shown = -1
+        shown, due = -1, 0.0
 
         def log(share: float, stage: str) -> None:
-            nonlocal shown
-            if shown != (tenth := int(share * 10)):
-                shown = tenth
+            nonlocal shown, due
+            if shown != (tenth := int(share * 10)) or time.monotonic() > due:
+                shown, due = tenth, time.monotonic() + 30
                 print(f"{share:4.0%} {printable(stage)}", file=sys.stderr)
 
         yield log
