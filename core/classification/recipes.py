@@ -28,6 +28,12 @@ def _augmented(rotation: int, shift: float, shear: float, zoom: float) -> Settin
     return replace(geometry, rotation=rotation, least_brightness=low, hidden_units=0)
 
 
+def _fine_tuning(shift: float, zoom: float, epochs: int, ratio: int, rate: float) -> Settings:
+    regularised = replace(_augmented(180, shift, 0.1, zoom), weight_decay=0.05, feature_dropout=0.2)
+    return replace(regularised, epochs=epochs, learn_ratio=ratio, learning_rate=rate)
+
+
+_RECOPIED = Setup(160, "standardised", balance="sampling", recopy=True, least_steps=8)
 SQUEEZENET, CONTINUED = "squeezenet", "fine-tune-classifier"
 CLASSIFIER_RECIPES = {
     CONTINUED: ClassifierRecipe(
@@ -35,30 +41,16 @@ CLASSIFIER_RECIPES = {
         "Goes on from what it knows of lesions, and learns this dataset's classes.",
         "transfer",
         "convnext-pico",
-        Setup(192, "standardised", balance="sampling", recopy=True, least_steps=8),
-        replace(
-            _augmented(180, 0.08, 0.1, 0.25),
-            epochs=4,
-            learn_ratio=66,
-            learning_rate=2.5e-4,
-            weight_decay=0.05,
-            feature_dropout=0.2,
-        ),
+        replace(_RECOPIED, side=192),
+        _fine_tuning(0.08, 0.25, epochs=4, ratio=66, rate=2.5e-4),
     ),
     "transfer": ClassifierRecipe(
         "Transfer from ImageNet",
         "Fine-tunes half of a pretrained network, on images varied as cameras vary them.",
         "transfer",
         "convnext-pico",
-        Setup(160, "standardised", balance="sampling", recopy=True, least_steps=8),
-        replace(
-            _augmented(180, 0.06, 0.1, 0.2),
-            epochs=6,
-            learn_ratio=50,
-            learning_rate=4e-4,
-            weight_decay=0.05,
-            feature_dropout=0.2,
-        ),
+        _RECOPIED,
+        _fine_tuning(0.06, 0.2, epochs=6, ratio=50, rate=4e-4),
     ),
     "mscdnet": ClassifierRecipe(
         "MSCDNet",
