@@ -150,16 +150,18 @@ class Importer:
         else:
             report.described += not done.skipped
 
-    def _name_parts(self, dataset: Dataset, part: str) -> None:
+    def _name_parts(self, dataset: Dataset, part: str | None) -> None:
         """A source named `test` is the test part, once the dataset has other images too.
 
         Alone, it may be only a folder for trying things, so its name is kept until then.
         """
         workspace, own, key = self.workspace, set(self.report.image_ids), str(dataset.id)
-        rows = workspace.images.columns(dataset.id, "id", "given_split")
         first_part, last = workspace.preferences.of(FIRST_SOURCES).get(key, (part, 0))
+        if not first_part:
+            return
+        rows = workspace.images.columns(dataset.id, "id", "given_split")
         if all(row["id"] in own or (row["id"] <= last and first_part == part) for row in rows):
-            workspace.preferences.set(FIRST_SOURCES, key, [part, rows[-1]["id"]])
+            workspace.preferences.set(FIRST_SOURCES, key, [part or first_part, rows[-1]["id"]])
             return
         with workspace.transaction():
             for image_id, given in rows:
@@ -191,8 +193,8 @@ class Importer:
                     self._commit(done)
             count += len(batch)
             progress(0.05 + 0.9 * count / total, f"Importing image {count:,} of {total:,}")
-        if report.dataset and report.image_ids and (part := split_in(source_name)):
-            self._name_parts(report.dataset, part)
+        if report.dataset and report.image_ids:
+            self._name_parts(report.dataset, split_in(source_name))
         if report.dataset:
             progress(0.95, "Looking for duplicates")
             self.workspace.gallery.index_fields(report.dataset.id)

@@ -213,9 +213,11 @@ def test_nothing_earlier_is_overwritten(workspace, bring):
     assert len(workspace.masks.versions(images["1.jpg"].id)) == 2
 
 
-@pytest.mark.parametrize("order", [("train", "test"), ("test", "train")])
+@pytest.mark.parametrize(
+    "order", [("train", "test"), ("test", "train"), ("test", None), (None, "test")]
+)
 def test_a_source_named_for_a_part_is_that_part_once_there_are_others(workspace, tmp_path, order):
-    for seed, part in enumerate(order):
+    for seed, part in enumerate(part or "photos" for part in order):
         files = {"a/1.jpg": photo(seed)}
         from_folder = import_path(workspace, "folders", write(tmp_path / part, files))
         for report in (
