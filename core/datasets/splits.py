@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from sqlite3 import Row
 
@@ -127,10 +127,14 @@ def _assign(rows: Sequence[Row]) -> list[tuple[str, int]]:
     return chosen
 
 
+def _settled(workspace: Workspace, dataset_id: int) -> bool:
+    find_duplicates_and_leaks(workspace, dataset_id)
+    return all(row[0] for row in workspace.images.columns(dataset_id, "settled"))
+
+
 def settle(workspace: Workspace, dataset_id: int) -> None:
     """Gives every image its part. Once given, a part never changes."""
-    find_duplicates_and_leaks(workspace, dataset_id)
-    if all(row[0] for row in workspace.images.columns(dataset_id, "settled")):
+    if _settled(workspace, dataset_id):
         return
     with workspace.transaction():
         chosen = _assign(workspace.images.columns(dataset_id, *_COLUMNS))
@@ -144,8 +148,7 @@ def splitting(workspace: Workspace, dataset_id: int, keep: bool) -> Iterator[Par
 
     A split is final, so one made before the labels and lesion ids have come would spoil them.
     """
-    find_duplicates_and_leaks(workspace, dataset_id)
-    with workspace.transaction(commit=keep):
+    with nullcontext() if _settled(workspace, dataset_id) else workspace.transaction(commit=keep):
         yield parts(workspace, dataset_id)
 
 

@@ -16,6 +16,7 @@ class Recipe:
     """The defaults are those that the papers' networks share."""
 
     title: str
+    """Stored runs know their recipe by this."""
     family: str | None
     """None continues from an existing model, whose shape it keeps."""
     activation: str = "gelu"

@@ -157,10 +157,9 @@ class Experiment:
 
     def on(self, dataset: Dataset, measure: str) -> dict[str, Any]:
         """`score`, `n`, `before`, `after`, and the paired `change` with its 95% interval."""
-        images = self.workspace.images.of(dataset.id)
-        if any(image.label if measure == "classifier" else image.mask_id for image in images):
+        contents, by_class = self.workspace.gallery.summary(dataset.id), measure == "classifier"
+        if contents.classes if by_class else contents.masks:
             settle(self.workspace, dataset.id)
-            images = self.workspace.images.of(dataset.id)
-        by_class = measure == "classifier"
+        images = self.workspace.images.of(dataset.id)
         found = self._on_classes(images) if by_class else self._on_masks(images, measure)
         return found | {"change": found["after"] - found["before"]}

@@ -21,7 +21,7 @@ def overlap_metrics(mask: Mask, reference: Mask) -> None:
 
 def keep_or_correct(image: ImageRecord, proposal: Callable[[], Proposal], exists: bool) -> None:
     """`proposal` is called only on a click, because a full-size mask is slow to make."""
-    judged = image.mask_source in ("accepted", "edited")
+    judged = open_workspace().masks.history(image.id).personal is not None
     if st.button(
         "Replace the reviewed mask" if judged else "Keep as its mask",
         help="The reviewed one stays in the editor's history." if judged else None,
