@@ -7,6 +7,7 @@ import argparse
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -25,9 +26,9 @@ COMMANDS = {
     "datasets split": "datasets split set",
     "segment": "segment @in --out @masks",
     "score": "score @in @masks",
-    "classify": "classify @in --out @classes.csv",
     "propose": "propose set",
     "search": "search set --trials 3",
+    "classify": "classify @in --out @classes.csv",
     "evaluate": "evaluate classifier-2 set",
     "helps": "helps set --pipeline median --measure hmb-mas",
     "train": "train set --recipe fine-tune --epochs 1",
@@ -37,7 +38,13 @@ COMMANDS = {
     "models": "models",
 }
 """In an order that gives each what it needs. @ is the input's own folder."""
-NO_NETWORK_FOR_EACH = ["import", "datasets split", "helps", "export", "datasets", "runs", "models"]
+LIGHTER = {
+    "segment": "--method hmb-mas-refined",
+    "propose": "--method hmb-mas-refined",
+    "search": "--backbone mobilenetv3-small --size 64 --set epochs=3",
+    "classify": "--model classifier-2",
+}
+"""For the large dataset, on which the default networks' arithmetic would take hours."""
 # A process of its own, since a child's peak memory starts from its parent's.
 STOPWATCH = """
 import resource, subprocess, sys, time
@@ -63,8 +70,11 @@ def timed(folder: Path, line: str) -> str:
     return subprocess.check_output([*command, *words], env=environment, text=True).strip()
 
 
-def on(folder: Path, names: list[str]) -> list[str]:
-    return [timed(folder, line) if name in names else "" for name, line in COMMANDS.items()]
+def on(folder: Path, options: dict[str, str]) -> Iterator[str]:
+    for name, line in COMMANDS.items():
+        result = timed(folder, f"{line} {options.get(name, '')}")
+        print(f"{folder.name}, {name}: {result}", file=sys.stderr)
+        yield result
 
 
 def main(root: Path, large: int, moderate: int) -> None:
@@ -79,11 +89,11 @@ def main(root: Path, large: int, moderate: int) -> None:
             home.mkdir(parents=True, exist_ok=True)
             (home / f"{number}.jpg").write_bytes(photo(number, size))
             (home / f"{number}_mask.png").write_bytes(disc)
-        columns[f"10 at {title}"] = on(root / title, [*COMMANDS])
+        columns[f"10 at {title}"] = [*on(root / title, {})]
     generate(root / "moderate" / "in", moderate)
-    columns[f"{moderate:,} tiny"] = on(root / "moderate", [*COMMANDS])
+    columns[f"{moderate:,} tiny"] = [*on(root / "moderate", {})]
     generate(root / "large" / "in", large)
-    columns[f"{large:,} tiny"] = on(root / "large", NO_NETWORK_FOR_EACH)
+    columns[f"{large:,} tiny"] = [*on(root / "large", LIGHTER)]
     print_table(["Command", *columns], zip(COMMANDS, *columns.values(), strict=True))
 
 
@@ -91,6 +101,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--large", type=int, default=100_000)
-    parser.add_argument("--moderate", type=int, default=300, help="where each meets a network")
+    parser.add_argument("--moderate", type=int, default=300, help="with the default networks")
     options = parser.parse_args()
     main(options.folder.resolve(), options.large, options.moderate)

@@ -12,12 +12,13 @@ import numpy as np
 
 from ..evaluation.class_scores import ClassScores
 from ..imaging.arrays import Array
-from ..imaging.augmentation import oriented, recopied
+from ..imaging.augmentation import flips, oriented, recopied
 from ..imaging.spooling import spool
 from ..memory import release_memory
 from ..networks.backbones import BACKBONES, Network, Tensor, pretrained
 from ..networks.device import gpu_has_bfloat16
 from ..networks.model_file import ModelFile
+from ..networks.training import made_ahead
 from ..progress import Progress, silent, within
 from .classifier import BATCH, scaled, softmax
 from .examples import Examples
@@ -90,17 +91,18 @@ class Trainer:
 
     def frozen_output(self, part: str, cut: Any, scaler: str, progress: Progress = silent) -> Array:
         """For `train` or `val`: one row for each image, then again for each further view."""
-        examples, views = self.task.val, 1
+        setup, val = self.task.setup, self.task.val.pixels
+        views = flips(val) if setup.flips else [val]
         if part == "train":
-            examples, views = self.train, self.task.setup.views
+            views = [oriented(self.train.pixels, view) for view in range(setup.views)]
 
         def rows() -> Iterator[Array]:
-            frozen, pixels = self.trunk.up_to(cut), examples.pixels
-            for view in range(views):
+            frozen = self.trunk.up_to(cut)
+            for view, pixels in enumerate(views):
                 for start in range(0, len(pixels), BATCH):
-                    done = (view + start / len(pixels)) / views
+                    done = (view + start / len(pixels)) / len(views)
                     progress(0, f"Running the frozen layers, {done:.0%}")
-                    yield from frozen(scaled(oriented(pixels[start : start + BATCH], view), scaler))
+                    yield from frozen(scaled(pixels[start : start + BATCH], scaler))
 
         if part not in self._kept or self._kept[part][0] != (cut, scaler):
             self._kept[part] = (cut, scaler), spool(rows(), self._folder)
@@ -116,20 +118,26 @@ class Training:
         self._trainer, self._fitter, self.settings, self._seed = trainer, fitter, settings, seed
         self._task, self._cut = trainer.task, fitter.candidate.cut
 
-    def _inputs(self, chosen: Array, rng: np.random.Generator, progress: Progress) -> Array:
-        """From the numbers of some training images to the tail's input."""
-        trainer, setup, scaler = self._trainer, self._task.setup, self.settings.scaler
-        pixels, augmentation = trainer.train.pixels, self.settings.augmentation
-        small = math.prod(self._cut.output.shape[1:]) <= CACHED_VALUES
-        if small and not augmentation and not setup.recopy:
-            kept = trainer.frozen_output("train", self._cut, scaler, progress)
-            return kept[chosen + len(pixels) * rng.integers(setup.views, size=len(chosen))]
-        batch = oriented(pixels[chosen], int(rng.integers(setup.views)))
-        if augmentation:
+    def _varied(self, chosen: Array, rng: np.random.Generator) -> Array:
+        setup = self._task.setup
+        batch = oriented(self._trainer.train.pixels[chosen], int(rng.integers(setup.views)))
+        if augmentation := self.settings.augmentation:
             batch = np.stack([augmentation.apply(image, rng) for image in batch])
         if setup.recopy:
             batch = np.stack([recopied(image, setup.side, rng) for image in batch])
-        return trainer.trunk.up_to(self._cut)(scaled(batch, scaler))
+        return scaled(batch, self.settings.scaler)
+
+    def _inputs(
+        self, order: Array, rng: np.random.Generator, progress: Progress
+    ) -> Iterator[Array]:
+        """From the numbers of each batch's images to the tail's input."""
+        trainer, setup = self._trainer, self._task.setup
+        small = math.prod(self._cut.output.shape[1:]) <= CACHED_VALUES
+        if not small or self.settings.augment or setup.recopy:
+            return map(trainer.trunk.up_to(self._cut), made_ahead(self._varied, order, rng))
+        kept = trainer.frozen_output("train", self._cut, self.settings.scaler, progress)
+        rows = order + len(trainer.train.labels) * rng.integers(setup.views, size=order.shape)
+        return (kept[chosen] for chosen in rows)
 
     def _order(self, rng: np.random.Generator) -> Array:
         """(steps, batch size). Wrapping round fills the last batch, so one shape is traced."""
@@ -147,11 +155,10 @@ class Training:
         truth = np.eye(len(self._task.classes), dtype=np.float32)[train.labels]
         weights = train.weights() if self._task.setup.balance == "weights" else truth.sum(axis=1)
         order, total = self._order(rng), 0.0
-        for step, chosen in enumerate(order):
+        for step, inputs in enumerate(self._inputs(order, rng, progress)):
             progress(step / len(order), f"Epoch {number + 1} of {epochs}")
             share = (number + (step + 0.5) / len(order)) / epochs
-            inputs = self._inputs(chosen, rng, progress)
-            total += self._fitter.step(share, inputs, truth[chosen], weights[chosen])
+            total += self._fitter.step(share, inputs, truth[order[step]], weights[order[step]])
             if not math.isfinite(total):
                 raise FloatingPointError(f"The loss stopped being a number in epoch {number + 1}.")
         return total / len(order)
@@ -162,7 +169,8 @@ class Training:
         features = self._trainer.frozen_output("val", self._cut, self.settings.scaler)
         batches = np.resize(np.arange(len(features)), (math.ceil(len(features) / size), size))
         outputs = [self._fitter.tail.predict_on_batch(features[chosen]) for chosen in batches]
-        logits = np.concatenate(outputs)[: len(features)]
+        views = np.concatenate(outputs)[: len(features)]
+        logits = views.reshape(-1, len(val.labels), views.shape[1]).mean(axis=0)
         if not np.isfinite(logits).all():
             raise FloatingPointError("The network's output stopped being a number.")
         scores = ClassScores.of(self._task.classes, val.labels, logits.argmax(axis=1))
@@ -182,6 +190,7 @@ class Training:
             "backbone": task.backbone,
             "scaler": self.settings.scaler,
             "last_map": self._trainer.trunk.last_map,
+            "flips": task.setup.flips,
             "settings": asdict(task.setup) | asdict(self.settings),
         }
         return self._fitter.candidate.with_weights(self._fitter.tail.vector.numpy(), card)

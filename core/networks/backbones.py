@@ -82,8 +82,13 @@ def _nasnet(size: str, cells: tuple[int, ...], work: float) -> Backbone:
     return Backbone(f"NASNet{size}", source, _application(f"NASNet{size}"), taps, work, "inception")
 
 
-# These maps are normalised. Stopping inside the last block keeps a U-Net under 10 MB.
-_CONVNEXT_TAPS = *(f"stages-{s}-downsample-0" for s in (1, 2, 3)), "stages-3-blocks-1-norm"
+def _convnext(size: str, weights: str, filters: int, depth: int, work: float) -> Backbone:
+    source = Hub(f"timm/convnext_{size.lower()}.{weights}", _later("convnext", "load"))
+    build = _later("convnext", "build", filters=filters, blocks=(depth, depth, 3 * depth, depth))
+    # These maps are normalised. Stopping inside the last block keeps Pico's U-Net under 10 MB.
+    taps = *(f"stages-{s}-downsample-0" for s in (1, 2, 3)), f"stages-3-blocks-{depth - 1}-norm"
+    return Backbone(f"ConvNeXt-{size}", source, build, (None, None, *taps), work)
+
 
 BACKBONES = {
     "mobilenetv2": Backbone(
@@ -96,13 +101,8 @@ BACKBONES = {
         (None, *(f"block_{block}_expand_relu" for block in (1, 3, 6, 13, 16))),
         0.3,
     ),
-    "convnext-pico": Backbone(
-        "ConvNeXt-Pico",
-        Hub("timm/convnext_pico.d1_in1k", _later("convnext", "load")),
-        _later("convnext", "build", filters=64, blocks=(2, 2, 6, 2)),
-        (None, None, *_CONVNEXT_TAPS),
-        1.4,
-    ),
+    "convnext-pico": _convnext("Pico", "d1_in1k", 64, 2, 1.4),
+    "convnext-tiny": _convnext("Tiny", "in12k_ft_in1k", 96, 3, 4.5),
     "mobilenet": Backbone(
         "MobileNet",
         KerasApplications("mobilenet/mobilenet_1_0_224_tf_no_top.h5"),

@@ -1,4 +1,4 @@
-"""ConvNeXt at sizes smaller than those of Keras Applications."""
+"""ConvNeXt as a flat graph, at any size. Keras Applications has none below Tiny."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -40,8 +40,8 @@ def load(network: keras.Model, tensors: Mapping[str, Array]) -> None:
             weight, bias = tensors[f"{module}.weight"], tensors[f"{module}.bias"]
             if isinstance(layer, layers.DepthwiseConv2D):
                 weight = weight.transpose(2, 3, 0, 1)
-            elif isinstance(layer, layers.Conv2D):
-                weight = weight.transpose(2, 3, 1, 0)
+            elif isinstance(layer, layers.Conv2D):  # some files store a 1×1 kernel as a matrix
+                weight = weight.reshape(len(weight), -1, *layer.kernel_size).transpose(2, 3, 1, 0)
             if module.endswith("fc2"):  # the block's scale is folded in
                 scale = tensors[module.replace("mlp.fc2", "gamma")]
                 weight, bias = weight * scale, bias * scale

@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import keras
 import numpy as np
 from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 
 from ..errors import UserError
+from ..imaging.arrays import Array
+from ..parallel import in_parallel
 from ..progress import Progress
-from .device import on_gpu
+from .device import gpu_has_bfloat16, on_gpu
+
+Batch = TypeVar("Batch")
 
 
 def prepare(seed: int) -> None:
-    """Seeds Keras, and picks 16-bit floats where the CPU has matrix units for them."""
+    """Seeds Keras, and picks 16-bit floats where the device has matrix units for them."""
     keras.utils.set_random_seed(seed)
-    fast = (
+    fast = gpu_has_bfloat16() or (
         not on_gpu()
         and keras.backend.backend() == "tensorflow"
         and __cpu_features__.get("AVX512_SPR")
@@ -29,6 +33,16 @@ def warm_cosine(peak: float, steps: int) -> Any:
     warm = max(1, steps // 25)
     schedule = keras.optimizers.schedules.CosineDecay
     return schedule(peak / 50, max(1, steps - warm), 0.01, warmup_target=peak, warmup_steps=warm)
+
+
+def made_ahead(
+    make: Callable[[Array, np.random.Generator], Batch], order: Array, rng: np.random.Generator
+) -> Iterator[Batch]:
+    """A batch for each row of `order`, made on other threads so that a GPU does not wait.
+
+    Each has a generator of its own, so none depends on how the threads take turns.
+    """
+    return in_parallel(lambda job: make(*job), zip(order, rng.spawn(len(order)), strict=True))
 
 
 def train_epochs(

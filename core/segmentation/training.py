@@ -18,7 +18,7 @@ from ..networks.inference import keras_predictor
 from ..networks.model_file import ModelFile
 from ..networks.openvino_graph import input_ranges
 from ..networks.segmenters import build_segmenter
-from ..networks.training import warm_cosine
+from ..networks.training import made_ahead, warm_cosine
 from .examples import Examples
 from .recipes import Recipe
 from .samples import FRAME, training_view
@@ -72,9 +72,11 @@ class SegmenterTraining:
         rng = np.random.default_rng([self._seed, epoch])
         # Wrapping around fills the last batch, so that only one shape is ever traced.
         order = np.resize(rng.permutation(len(self._train)), (self.steps, self._recipe.batch))
-        for chosen in order:
-            images, truths = zip(*(self._view(index, rng) for index in chosen), strict=True)
-            yield np.array(images, np.float32), np.array(truths, np.float32)[..., None]
+        return made_ahead(self._batch, order, rng)
+
+    def _batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        images, truths = zip(*(self._view(index, rng) for index in chosen), strict=True)
+        return np.array(images), np.array(truths, np.float32)[..., None]
 
     def _view(self, index: int, rng: np.random.Generator) -> tuple[Image, Array]:
         image, mask, size = self._train.images[index], self._train.masks[index], (self._side,) * 2
