@@ -34,6 +34,7 @@ USUAL = {
     Meaning("Squamous cell carcinoma", True): "scc, squamous cell carcinoma nos",
 }
 """With their other names."""
+ISIC_CODES = ["MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC"]
 AKIEC_NOTE = "Actinic keratosis (AKIEC) counts as malignant."
 
 
@@ -99,18 +100,24 @@ class ClassTable:
         """In the model's own classes if it has every label, else as benign and malignant."""
         labels = sorted(set(labels))
 
-        def number(label: str) -> int | None:
+        def meant(label: str) -> list[str]:
             for same in str, _key, lambda name: _key(self.title(name)):
-                if same(label) in (names := list(map(same, classes))):
-                    return names.index(same(label))
-            return None
+                if names := [name for name in classes if same(name) == same(label)]:
+                    return names
+            return []
 
-        found = {label: n for label in labels if (n := number(label)) is not None}
-        if len(found) == len(labels):
-            return Match(list(classes), found, np.eye(len(classes)))
+        found = {label: meant(label) for label in labels}
+        if all(found.values()):
+            # A label such as `mel` may cover several of the model's classes, which then add up.
+            merged = {name: name for name in classes}
+            for label, names in found.items():
+                merged |= dict.fromkeys(names, self.title(label)) if len(names) > 1 else {}
+            kept = list(dict.fromkeys(merged.values()))
+            numbers = {label: kept.index(merged[names[0]]) for label, names in found.items()}
+            return Match(kept, numbers, np.eye(len(kept))[list(map(kept.index, merged.values()))])
         ours, theirs = self.malignant(classes), self.malignant(labels)
         if ours is None or theirs is None:
-            names = dict.fromkeys([*labels, *classes])
-            raise UnknownClasses([name for name in names if not self.get(name)], classes)
+            every = dict.fromkeys([*labels, *classes])
+            raise UnknownClasses([name for name in every if not self.get(name)], classes)
         numbers = dict(zip(labels, map(int, theirs), strict=True))
         return Match(["benign", "malignant"], numbers, np.eye(2)[np.array(ours, int)])

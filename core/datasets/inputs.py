@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..imaging.reading import IMAGE_SUFFIXES
-from .layout import sort_files
+from .layout import is_photograph, sort_files
 from .names import split_name, without_mask_ending
 from .sources import Entry, walk
 
@@ -53,8 +53,8 @@ def image_files(inputs: Sequence[Path]) -> list[InputFile]:
             raise UserError(f"There are no images in {given}.")
         found.update(dict.fromkeys(images))
         roots.append(path if path.is_dir() else path.parent)
-    one_disk = len({root.anchor for root in roots}) == 1
-    names = [p.relative_to(commonpath(roots) if one_disk else p.anchor).as_posix() for p in found]
+    top = commonpath(roots) if len({root.anchor for root in roots}) == 1 else None
+    names = [path.relative_to(top or path.anchor).as_posix() for path in found]
     return [InputFile(*pair) for pair in zip(found, unique_keys(names), strict=True)]
 
 
@@ -63,8 +63,11 @@ def mask_files(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise UserError(f"There is no folder at {folder}.")
     images, masks = _sorted_folder(folder, for_masks=True)
-    # With no name to mark them, a folder's pictures are all masks.
-    paths = [path for path in masks or images if path.suffix.lower() in IMAGE_SUFFIXES]
+    # A name marks a mask only among photographs: arm_lesion.png may lie beside the mask leg.png.
+    others = (Entry(path.name, 0, path.read_bytes) for path in images)
+    if not masks or not any(is_photograph(entry, paired=False) for entry in others):
+        masks = sorted(masks + images)
+    paths = [path for path in masks if path.suffix.lower() in IMAGE_SUFFIXES]
     return dict(zip(unique_keys([_bare(path, folder) for path in paths]), paths, strict=True))
 
 
@@ -76,7 +79,9 @@ def mask_pairs(predicted: Path, truth: Path) -> list[tuple[Path | None, Path]]:
     """Each true mask after its prediction: the one at the same place, or else with its key."""
     predictions = mask_files(predicted)
     by_place = {_bare(path, predicted): path for path in predictions.values()}
-    return [
-        (by_place.get(_bare(path, truth)) or predictions.get(key), path)
-        for key, path in mask_files(truth).items()
-    ]
+
+    def prediction(key: str, path: Path) -> Path | None:
+        same_name = by_place.get(path.relative_to(truth).as_posix())
+        return same_name or by_place.get(_bare(path, truth)) or predictions.get(key)
+
+    return [(prediction(key, path), path) for key, path in mask_files(truth).items()]

@@ -45,7 +45,7 @@ def images_for_mask(index: NameIndex, name: str) -> list[int]:
     return next(filter(None, (index.find(f"{folder}/{file}") for file in tries)), [])
 
 
-def _is_photograph(entry: Entry, paired: bool) -> bool:
+def is_photograph(entry: Entry, paired: bool) -> bool:
     folder, _, suffix = split_name(entry.name)
     if paired and in_mask_folder(folder):
         return False
@@ -101,7 +101,7 @@ def sort_files(
 
     def is_image(entry: Entry) -> bool:
         paired = for_masks or bool(images_for_mask(index, entry.name))
-        return entry.name in known or _is_photograph(entry, paired)
+        return entry.name in known or is_photograph(entry, paired)
 
     for entry, image in zip(named_as_masks, in_parallel(is_image, named_as_masks), strict=True):
         (layout.images if image else layout.masks).append(entry)

@@ -46,6 +46,17 @@ def seen_among(
     return {image.id for image in seen} | {i.id for i in images if i.duplicate_group in groups}
 
 
+def new_to(
+    workspace: Workspace, memory: dict[str, Array], val: list[ImageRecord]
+) -> list[ImageRecord]:
+    """Validation images for fine-tuning a model, which would be too sure of those it has learnt.
+
+    All of them, if it has learnt them all.
+    """
+    known = seen_among(workspace, memory, val) if val else set()
+    return [image for image in val if image.id not in known] or val
+
+
 def unseen(
     workspace: Workspace, memory: dict[str, Array], images: Sequence[ImageRecord]
 ) -> list[ImageRecord]:

@@ -1,10 +1,15 @@
-"""Arrays to image files, which carry pixels and nothing else."""
+"""Arrays to image files, which carry nothing of an image but its pixels."""
 
 import base64
+import zlib
+from pathlib import Path
 
 import cv2
 
 from .arrays import Image, Mask, as_bytes
+
+_PNG_HEADER, _TEXT = 33, b"tEXtSoftware\0LesionLab"
+_SIGNATURE = (len(_TEXT) - 4).to_bytes(4) + _TEXT + zlib.crc32(_TEXT).to_bytes(4)
 
 
 def jpeg_bytes(image: Image, quality: int = 92) -> bytes:
@@ -25,3 +30,13 @@ def png_bytes(image: Image) -> bytes:
 def mask_png_bytes(mask: Mask) -> bytes:
     """8-bit grey, 0 and 255, as the ISIC challenges want."""
     return cv2.imencode(".png", as_bytes(mask))[1].tobytes()
+
+
+def signed(png: bytes) -> bytes:
+    """With a note that LesionLab made it."""
+    return png[:_PNG_HEADER] + _SIGNATURE + png[_PNG_HEADER:]
+
+
+def is_signed(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(_PNG_HEADER + len(_SIGNATURE)).endswith(_SIGNATURE)

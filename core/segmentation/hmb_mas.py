@@ -43,7 +43,7 @@ class Settings:
 
     @property
     def name(self) -> str:
-        return "HMB-MAS refined" if any(getattr(self, r) for r in REFINEMENTS) else "HMB-MAS"
+        return {PUBLISHED: "HMB-MAS", REFINED: "HMB-MAS refined"}.get(self, "HMB-MAS adjusted")
 
 
 PUBLISHED = Settings()

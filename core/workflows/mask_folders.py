@@ -14,7 +14,7 @@ from ..evaluation.mask_scores import MaskScore, score_mask, summarise
 from ..imaging.arrays import Image, Mask, resize_mask, size_of
 from ..imaging.reading import read_image, read_mask
 from ..imaging.run_lengths import RunLengths
-from ..imaging.writing import mask_png_bytes
+from ..imaging.writing import is_signed, mask_png_bytes, signed
 from ..parallel import with_progress
 from ..progress import Progress
 from ..segmentation.clicks import Click, apply_click
@@ -63,15 +63,25 @@ def segment_files(
     clicks: dict[str, list[Click]],
     progress: Progress,
 ) -> dict[str, Any]:
-    """Writes `<stem>_segmentation.png` for each image. One that has no mask gets a reason."""
+    """Writes `<stem>_segmentation.png` for each image. One that has no mask gets a reason.
+
+    It replaces or removes its own earlier masks, and no others.
+    """
     files = image_files(inputs)
+
+    def target(file: InputFile) -> Path:
+        return out / f"{file.key}_segmentation.png"
+
+    for path in map(target, files):
+        if path.exists() and not is_signed(path):
+            raise UserError(f"{path} would be lost: segment did not make it. Choose another --out.")
     unmatched = sorted(clicks.keys() - {file.key for file in files})
     if unmatched and len(unmatched) == len(clicks):
         raise UserError(f"No image has the stem that the clicks name, such as {unmatched[0]!r}.")
 
     def segment(file: InputFile) -> tuple[str, dict[str, Any]]:
         row: dict[str, Any] = {"file": str(file.path)}
-        target = out / f"{file.key}_segmentation.png"
+        target(file).unlink(missing_ok=True)
         try:
             pixels, size = read_image(file.path, PREVIEW_SIDE)
             proposal = propose(pixels, size)
@@ -83,7 +93,7 @@ def segment_files(
             return "failed", row | {"reason": str(error)}
         if mask is None:
             return "skipped", row | {"reason": proposal.reason}
-        write_atomically(target, mask_png_bytes(mask))
+        write_atomically(target(file), signed(mask_png_bytes(mask)))
         if proposal.confidence is not None and file.key not in clicks:
             row["confidence"] = proposal.confidence
         return "masks", row | ({} if mask.any() else {"note": proposal.reason or "It is empty."})

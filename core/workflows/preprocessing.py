@@ -23,7 +23,7 @@ from ..progress import Progress, silent
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset, valid_name
 from ..workspace.images import ImageRecord
-from .models import load_classifier, load_segmenter
+from .models import load_classifier
 from .segmenter_scores import trusted_masks
 from .segmenting import METHODS, Proposer
 
@@ -120,7 +120,7 @@ class Experiment:
         propose = Proposer(workspace, method)
         truths = trusted_masks(workspace, images)
         if method == "unet":
-            images = unseen(workspace, load_segmenter(workspace).model.seen, images)
+            images = unseen(workspace, propose.seen, images)
             lacking += " that the U-Net has not learnt"
         images = [image for image in images if image.id in truths]
 

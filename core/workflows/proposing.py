@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..datasets.seen import unseen
 from ..errors import UserError
 from ..evaluation.mask_scores import jaccard
 from ..segmentation.hmb_mas import Settings
@@ -40,14 +41,15 @@ def carry_out(workspace: Workspace, run: Run) -> None:
         run.facts.get("last", 0),
     )
     tally: dict[str, list[float]] = run.facts["tally"] if last else {}
+    fair = {image.id for image in unseen(workspace, propose.seen, images)}
     for done, image in enumerate(images):
         if image.id <= last:
             continue
         proposal = propose(workspace.images.pixels(image), image.size)
-        score = 0.0
-        if image.reference_id and proposal.mask is not None:
-            score = jaccard(proposal.mask, workspace.masks.pixels(image.reference_id))
-        row = [1, proposal.reason is None, bool(image.reference_id), score]
+        score, truth = 0.0, image.reference_id if image.id in fair else None
+        if truth and proposal.mask is not None:
+            score = jaccard(proposal.mask, workspace.masks.pixels(truth))
+        row = [1, proposal.reason is None, bool(truth), score]
         label = image.label or UNLABELLED
         tally[label] = np.add(tally.get(label, 0.0), row).tolist()
         with workspace.transaction():
@@ -60,7 +62,7 @@ def carry_out(workspace: Workspace, run: Run) -> None:
 
 
 def success_rates(run: Run) -> list[dict[str, Any]]:
-    """By class and then overall. Jaccard is against reference masks, and a failure scores 0."""
+    """By class and then overall. Jaccard is against unlearnt references; a failure scores 0."""
     tally = sorted(run.facts.get("tally", {}).items())
     if len(tally) > 1:
         tally.append(("All images", np.sum([row for _, row in tally], axis=0).tolist()))

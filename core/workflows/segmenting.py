@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..errors import UserError
-from ..imaging.arrays import Image, Mask, Size, resize_mask
+from ..imaging.arrays import Array, Image, Mask, Size, resize_mask
 from ..segmentation import hmb_mas
 from ..segmentation.unet import Prediction
 from ..workspace import Workspace
@@ -56,9 +56,11 @@ class Proposer:
         if model and method in RULES:
             raise UserError(f"{METHODS[method]} follows rules and takes no model.")
         self._settings = settings or RULES.get(method)
+        self.seen: dict[str, Array] = {}
         if self._settings is None:
             self._model = model or in_use(workspace, "segmenter")
             self._segmenter = load_segmenter(workspace, self._model)
+            self.seen = self._segmenter.model.seen
 
     def __call__(self, pixels: Image, size: Size) -> Proposal:
         """`pixels` may be a small copy of an image whose full size is `size`."""

@@ -29,11 +29,12 @@ def proposal_run(run: Run) -> None:
             ),
             "jaccard": st.column_config.NumberColumn("Jaccard", format="%.3f"),
         },
-        placeholder="no reference",
+        placeholder="none to score",
     )
     st.caption(
         "Success means that a mask was made, not that it is right. "
-        "Jaccard is against reference masks, and a skipped image scores 0."
+        "Jaccard is against reference masks that the model has not learnt, and a skipped image "
+        "scores 0."
     )
     if run.dataset_id and not visitor() and st.button("Review the masks", icon=":material/brush:"):
         choose_dataset(run.dataset_id)

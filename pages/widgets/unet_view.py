@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.datasets.seen import seen_among
 from core.evaluation.mask_scores import jaccard
 from core.imaging.arrays import size_of
 from core.imaging.overlays import BLUE, GREEN, WHITE, heat_map, outline
@@ -25,7 +26,8 @@ def unet_view(image: ImageRecord) -> None:
     model = in_use(workspace, "segmenter")
     pixels, reference = workspace.images.pixels(image), live_reference(workspace, image)
     with st.spinner("Loading the U-Net"):
-        prediction = load_segmenter(workspace, model)(pixels)
+        segmenter = load_segmenter(workspace, model)
+        prediction = segmenter(pixels)
     rules = hmb_mas.segment(pixels, current_settings())
 
     shown, controls = st.columns([7, 5], gap="medium")
@@ -45,6 +47,8 @@ def unet_view(image: ImageRecord) -> None:
                 )
             if reference is not None:
                 overlap_metrics(prediction.mask(size_of(reference)), reference)
+        if reference is not None and seen_among(workspace, segmenter.model.seen, [image]):
+            st.caption("The U-Net learnt from this image, so these scores flatter it.")
         if rules.failure:
             st.caption(f"{current_settings().name} skips this image. {rules.failure}")
         elif reference is not None:

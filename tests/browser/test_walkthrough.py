@@ -49,7 +49,7 @@ def step_through(page, workspace, image):
     press(page, "Keep as its mask")
     expect(page.get_by_text("Kept as this image's mask.")).to_be_visible()
     kept = workspace.masks.versions(image.id)[-1]
-    assert (kept.author, kept.details["offset"]) == ("HMB-MAS", 4)
+    assert (kept.author, kept.details["offset"]) == ("HMB-MAS adjusted", 4)
     assert workspace.images.get(image.id).mask_id == kept.id
     region = np.array(PIL.Image.open(download.value.path())).any(axis=2)
     assert np.mean(region == workspace.masks.pixels(kept.id)) > 0.99

@@ -104,3 +104,30 @@ def test_scores_on_isic_2017(lesionlab, real_data, tmp_path, method, least, most
     scores = lesionlab("score", tmp_path / "out", test / "masks")
     assert scores["n"] == 600
     assert least <= scores["jaccard"] <= most
+
+
+def test_segment_replaces_or_removes_its_own_masks_and_no_others(lesionlab, tmp_path):
+    image, mask = (
+        save(tmp_path / "x.png", synthetic_lesion(0).image),
+        tmp_path / "x_segmentation.png",
+    )
+    lesionlab("segment", image, "--out", tmp_path, "--method", "hmb-mas-refined")
+    assert np.array(PIL.Image.open(mask)).any()
+    save(image, np.full((60, 80, 3), 200, np.uint8))
+    assert lesionlab("segment", image, "--out", tmp_path, "--method", "hmb-mas")["skipped"]
+    assert not mask.exists()
+    experts = save(mask, np.eye(60, 80, dtype=bool)).read_bytes()
+    assert "would be lost" in lesionlab.fails("segment", image, "--out", tmp_path)
+    assert mask.read_bytes() == experts
+
+
+def test_score_gives_what_the_official_package_does(lesionlab, tmp_path):
+    y, x = np.ogrid[:40, :60]
+    for n, name in enumerate(["back", "leg", "neck", "arm_lesion"]):
+        save(tmp_path / f"made/{name}_segmentation.png", np.hypot(x - 30 - 3 * n, y - 20) < 12)
+        save(tmp_path / f"truth/{name}.png", np.hypot(x - 29, y - 19) < 14 - n)
+    # From isic-challenge-scoring 5.6.0, on these masks.
+    official = {"jaccard": 0.5287660, "thresholded_jaccard": 0.1793924, "dice": 0.6758559}
+    official |= {"accuracy": 0.8808333, "sensitivity": 0.6409887, "specificity": 0.9397962, "n": 4}
+    scores = lesionlab("score", tmp_path / "made", tmp_path / "truth")
+    assert {key: scores[key] for key in official} == pytest.approx(official)

@@ -27,3 +27,11 @@ def test_an_unknown_class_is_asked_about_and_the_answer_kept(workspace):
         ClassTable(workspace).define_as("Spitz", "odd")
     ClassTable(workspace).define_as("spitz", "nevus")
     assert ClassTable(workspace).match(SEVEN, ["NV", "Spitz"]).numbers == {"NV": 1, "Spitz": 1}
+
+
+def test_a_label_that_covers_two_of_the_models_classes_gets_their_sum(workspace):
+    classes = ["Melanoma Invasive", "Nevus", "Melanoma in situ"]
+    match = ClassTable(workspace).match(classes, ["mel", "nv"])
+    assert (match.classes, match.numbers) == (["Melanoma", "Nevus"], {"mel": 0, "nv": 1})
+    assert ([0.25, 0.25, 0.5] @ match.members).tolist() == [0.75, 0.25]
+    assert ClassTable(workspace).match(classes, classes[1:]).classes == classes

@@ -65,3 +65,15 @@ def test_a_stopped_run_follows_its_model_to_a_new_name(workspace):
     workspace.runs.cancel(run.id)
     workspace.models.rename("old", "new")
     assert workspace.runs.get(run.id).settings == {"model": "new"}
+
+
+def test_proposals_are_not_scored_on_what_the_model_learnt(workspace, add_synthetic):
+    dataset, model = add_synthetic(2), find_model(workspace, "unet")
+    model.seen.update(remember(workspace, workspace.images.of(dataset.id)[:1]))
+    workspace.models.add("tuned", "segmenter", model.to_bytes())
+    workspace.models.use("segmenter", "tuned")
+    work(workspace, proposing.launch(workspace, dataset, "unet").id)
+    rates = proposing.success_rates(workspace.runs.get(1))
+    held_out = evaluate_segmenter(workspace, model, dataset).summary()
+    assert (rates[-1]["images"], held_out["n"]) == (2, 1)
+    assert rates[-1]["jaccard"] == pytest.approx(held_out["jaccard"])
