@@ -19,19 +19,24 @@ from .training import Trainer
 
 RETRAINING_EPOCHS = 10
 SIZE_COST = 0.01
+MOST_COMPARED = 5000
+"""Of each part. Every choice of channels compares all pairs of images."""
 
 
 def _choose_channels(job: Job, train: Array, val: Array) -> Array:
-    scaler = StandardScaler().fit(train)
-    train, val, task = scaler.transform(train), scaler.transform(val), job.task
+    scaler, task = StandardScaler().fit(train), job.task
+
+    def sample(rows: Array, labels: Array) -> tuple[Array, Array]:
+        chosen = np.sort(np.random.default_rng(task.seed).permutation(len(rows))[:MOST_COMPARED])
+        return scaler.transform(rows[chosen]), labels[chosen]
+
+    (train, known), (val, truth) = sample(train, task.train.labels), sample(val, task.val.labels)
 
     def cost(kept: Array) -> float:
         if not kept.any():
             return np.inf
         neighbours = KNeighborsClassifier(5, algorithm="brute")
-        right = neighbours.fit(train[:, kept], task.train.labels).score(
-            val[:, kept], task.val.labels
-        )
+        right = neighbours.fit(train[:, kept], known).score(val[:, kept], truth)
         return float((1 - SIZE_COST) * (1 - right) + SIZE_COST * kept.mean())
 
     rng = np.random.default_rng(task.seed)

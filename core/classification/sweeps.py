@@ -63,5 +63,10 @@ def sweep(
         scores = ClassScores.of(classes, *np.hstack(pairs))
         figures = scores.n, scores.accuracy.value, scores.balanced_accuracy.value
         names = "sweep", "setting", "epochs", "method", "n", "accuracy", "balanced_accuracy"
-        table.append(dict(zip(names, (*key, *figures), strict=True)))
+        rates = {
+            f"{rate} for {row['class']}": row[rate]
+            for row in scores.per_class()
+            for rate in ("sensitivity", "specificity")
+        }
+        table.append(dict(zip(names, (*key, *figures), strict=True)) | rates)
     return table

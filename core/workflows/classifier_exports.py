@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..datasets.classes import AKIEC_NOTE
+from ..datasets.classes import AKIEC_NOTE, ISIC_CODES
 from ..datasets.inputs import unique_keys
 from ..evaluation import figures, tables
 from ..evaluation.predictions import Predictions
@@ -60,6 +60,13 @@ def html_report(evaluation: Evaluation, title: str, card: Mapping[str, Any]) -> 
 
 
 def predictions_csv(evaluation: Evaluation, classes: list[str]) -> bytes:
+    """The probabilities that were scored. ISIC's classes get its spelling and order."""
     assert evaluation.verdicts
-    keys = unique_keys([image.name for image in evaluation.images])
-    return probabilities_csv(keys, classes, evaluation.verdicts.probabilities)
+    keys, chances = (
+        unique_keys([i.name for i in evaluation.images]),
+        evaluation.verdicts.if_familiar,
+    )
+    codes = [name.upper() for name in classes]
+    if sorted(codes) == sorted(ISIC_CODES):
+        classes, chances = ISIC_CODES, chances[:, list(map(codes.index, ISIC_CODES))]
+    return probabilities_csv(keys, classes, chances)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..classification.job import CHECKPOINT, Job, Outcome
 from ..classification.training import Task
-from ..datasets.seen import remember, seen_among
+from ..datasets.seen import new_to, remember
 from ..datasets.splits import family_numbers
 from ..evaluation.class_scores import ClassScores
 from ..evaluation.pairing import paired_comparison
@@ -41,9 +41,8 @@ def _rivals(outcome: Outcome, test: Evaluation, decode: Decoder) -> list[dict[st
 def carry_out(workspace: Workspace, run: Run) -> None:
     request, split = RecipeRequest(**run.settings), begin(workspace, run)
     start = find_model(workspace, request.model) if request.model else None
-    if start:  # it would be too sure of those that it has learnt
-        known = seen_among(workspace, start.seen, split.val)
-        split = replace(split, val=[i for i in split.val if i.id not in known] or split.val)
+    if start:
+        split = replace(split, val=new_to(workspace, start.seen, split.val))
     (recipe, preparation), learnt = request.resolved(), split.train + split.val
     folder, progress = workspace.runs.folder(run.id), partial(workspace.runs.report, run.id)
     decode = Decoder(workspace, split, preparation, folder, progress)

@@ -85,8 +85,8 @@ def heat_for(
 
 def lesion_mask(workspace: Workspace, image: ImageRecord, pixels: Image) -> Mask:
     """At the size of `pixels`: the image's current mask, or else the U-Net's."""
-    if image.mask_id:
-        return workspace.masks.pixels(image.mask_id, size_of(pixels))
+    if mask_id := workspace.images.get(image.id).mask_id:  # an evaluation's record may be older
+        return workspace.masks.pixels(mask_id, size_of(pixels))
     return load_segmenter(workspace)(pixels).mask(size_of(pixels))
 
 

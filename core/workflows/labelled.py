@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from ..classification.classifier import Classifier
 from ..classification.examples import Examples
 from ..classification.preparation import Preparation
 from ..classification.settings import Setup
-from ..datasets.splits import Parts, splitting
+from ..datasets.splits import PARTS, Parts, splitting
 from ..errors import UserError
 from ..imaging.arrays import Image
 from ..imaging.spooling import spool
@@ -27,12 +27,14 @@ from ..parallel import with_progress
 from ..progress import Progress
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
+from ..workspace.files import write_atomically
 from ..workspace.images import ImageRecord
 from ..workspace.runs import Run
 from .classifier_scores import Evaluation, score_images
 
 LEAST_TRAINING_IMAGES = 3
 """Of each class."""
+SPLIT = "split.json"
 
 
 @dataclass(frozen=True)
@@ -99,17 +101,33 @@ def _labelled(dataset: Dataset, split: Parts) -> LabelledParts:
     return LabelledParts(classes, train, val, test, split.left_out)
 
 
+def _own_parts(workspace: Workspace, run: Run) -> LabelledParts:
+    """A run keeps the images and labels that it began with, whatever is edited meanwhile."""
+    dataset = workspace.datasets.get(run.dataset_id)
+    path, begun = workspace.runs.folder(run.id) / SPLIT, workspace.runs.steps(run.id)
+    if begun and path.exists():
+        images = {image.id: image for image in workspace.images.of(dataset.id)}
+        stored = json.loads(path.read_text())
+        for part in PARTS:
+            stored[part] = [replace(images[n], label=c) for n, c in stored[part] if n in images]
+        split = LabelledParts(**stored)
+    else:
+        split = labelled_parts(workspace, dataset)
+    if begun and run.facts["split"] != split.digest():
+        raise UserError(
+            f"Images that this run learns from have left {dataset.name}, so it cannot go on. "
+            "Start a new one."
+        )
+    members = {part: [(i.id, i.label) for i in getattr(split, part)] for part in PARTS}
+    write_atomically(path, json.dumps(vars(split) | members).encode())
+    return split
+
+
 def begin(workspace: Workspace, run: Run) -> LabelledParts:
-    """Records what a run trains on and with. Refuses to resume it on other images."""
+    """Records what a run trains on and with."""
     import keras
 
-    dataset = workspace.datasets.get(run.dataset_id)
-    split = labelled_parts(workspace, dataset)
-    if workspace.runs.steps(run.id) and run.facts["split"] != split.digest():
-        raise UserError(
-            f"The images or labels of {dataset.name} have changed since this run began, so it "
-            "cannot go on. Start a new one."
-        )
+    split = _own_parts(workspace, run)
     libraries = "keras", keras.backend.backend(), "openvino", "optuna", "numpy"
     workspace.runs.note(
         run.id,

@@ -84,7 +84,7 @@ class _Search:
 
     def _train(self, batch: list[dict[str, Any]]) -> list[Result]:
         settled = self._memory[:SETTLING_TRIALS]
-        if settled and self._memory[-1] > MOST_GROWTH * max(settled) and not self._request.ray:
+        if not self._request.ray and settled and self._memory[-1] > MOST_GROWTH * max(settled):
             raise FreshStart
         orders, runs = self._orders(batch), self._workspace.runs
         first = orders[0]

@@ -37,16 +37,19 @@ def _sweeps(rows: list[dict[str, Any]]) -> None:
     st.markdown("**Sweeps**, within the training and validation parts")
     with st.container(horizontal=True):
         method = st.selectbox("Method", table.method.unique(), index=len(table.method.unique()) - 3)
+        measure = st.selectbox(
+            "Measure",
+            table.loc[:, "accuracy":].columns,
+            format_func=lambda name: name.replace("balanced_", "balanced ").capitalize(),
+        )
     sweeps = table[table.method == method].groupby("sweep")
     for column, (sweep, part) in zip(st.columns(2), sweeps, strict=True):
         lines = [
-            go.Scatter(x=at.setting, y=at.accuracy, name=f"{epochs} epochs", mode="lines+markers")
+            go.Scatter(x=at.setting, y=at[measure], name=f"{epochs} epochs", mode="lines+markers")
             for epochs, at in part.groupby("epochs")
         ]
         with column:
-            chart(
-                go.Figure(lines), f"Accuracy by {sweep}", sweep.capitalize(), "Accuracy", 260, ".0%"
-            )
+            chart(go.Figure(lines), f"By {sweep}", sweep.capitalize(), "Score", 260, ".0%")
 
 
 def recipe_run(run: Run) -> None:

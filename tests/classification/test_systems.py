@@ -139,6 +139,9 @@ def test_the_sweeps_never_part_a_family_and_read_every_method(monkeypatch):
     table = sweeps.sweep(rows, labels, families, ["a", "b"], 2, 0, silent)
     assert len(table) == 2 * 2 * 8 and {row["n"] for row in table} == {80, 40}
     assert min(row["accuracy"] for row in table if row["method"] == "SVM") > 0.7
+    for row in table:
+        both = row["sensitivity for b"] + row["specificity for b"]
+        assert both / 2 == pytest.approx(row["balanced_accuracy"])
 
 
 def test_calibration_brings_confidence_to_the_share_that_is_right():

@@ -1,6 +1,11 @@
+import sys
+from unittest.mock import Mock
+
 import pytest
 
-from core.networks import device
+from core.networks import device, openvino_graph
+from core.networks.inference import predictor
+from tests.colour_classifier import colour_classifier
 
 
 @pytest.fixture
@@ -47,3 +52,12 @@ def test_a_worker_that_fell_back_to_the_cpu_says_so(nvidia_smi, monkeypatch):
     monkeypatch.setattr(device, "on_gpu", lambda: False)
     assert device.device_in_use().startswith("CPU")
     assert "Card A is unused" in device.device_in_use()
+
+
+def test_the_app_hides_the_gpu_from_its_own_tensorflow(monkeypatch):
+    model = colour_classifier()
+    model.to_keras()  # so that Keras has imported the real one
+    monkeypatch.setitem(sys.modules, "tensorflow", tensorflow := Mock())
+    monkeypatch.setattr(openvino_graph, "supports", lambda model: False)
+    predictor(model)
+    tensorflow.config.set_visible_devices.assert_called_once_with([], "GPU")

@@ -43,6 +43,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(workspace, dataset, lesionl
     os.kill(worker, signal.SIGKILL if how in ("kill the worker", "kill both") else signal.SIGCONT)
     if how == "cancel":
         workspace.runs.cancel(1)
+        eventually(lambda: not workers(workspace), seconds=3)
     assert "Traceback" not in command.communicate()[1]
     eventually(lambda: not workers(workspace))
     assert [run["state"] for run in lesionlab("runs")["runs"]] == [state]

@@ -3,8 +3,8 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 100
+def eventually(condition, seconds=100):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)

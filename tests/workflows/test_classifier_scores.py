@@ -1,6 +1,9 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
-from core.classification.classifier import Classifier
+from core.classification.classifier import Classifier, Verdicts
 from core.datasets.classes import ClassTable
 from core.datasets.seen import remember
 from core.datasets.splits import parts
@@ -105,3 +108,11 @@ def test_a_class_name_stays_text_in_the_report(workspace):
     evaluation = evaluate_classifier(workspace, Classifier(model), workspace.datasets.named("set"))
     assert b"<img src=x" not in html_report(evaluation, names[0], model.card)
     assert b",'=blue" in predictions_csv(evaluation, names)
+
+
+def test_predictions_are_those_scored_in_isics_columns(workspace):
+    add(workspace, "set", 0, "red", "red")
+    classes, chances = ["akiec", "bcc", "bkl", "df", "mel", "nv", "vasc"], np.eye(7)[[4]]
+    flagged = replace(evaluate(workspace, "set"), verdicts=Verdicts(chances, np.array([True])))
+    header, row = predictions_csv(flagged, classes).decode("utf-8-sig").splitlines()
+    assert (header, row) == ("image,MEL,NV,BCC,AKIEC,BKL,DF,VASC", "0,1.0" + ",0.0" * 6)

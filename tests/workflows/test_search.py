@@ -117,6 +117,10 @@ def test_a_search_survives_nan_no_memory_and_a_full_disk(workspace, monkeypatch)
     assert find_model(workspace, "classifier-1").card["validation"]["loss"] == kept["loss"]
     assert not test_ids & set(read)
 
+    # It goes on with the images and labels that it began with.
+    learnt = next(image for image in workspace.images.of(dataset.id) if image.split == "train")
+    workspace.images.update(["label"], [("green", learnt.id)])
+    workspace.images.add(dataset.id, "new.png", png_bytes(tinted("red", 99)), "red", "train")
     workspace.runs.resume(run.id)
     work(workspace, run.id)
     trials, result = workspace.runs.steps(run.id), workspace.runs.get(run.id).facts["result"]
@@ -127,8 +131,8 @@ def test_a_search_survives_nan_no_memory_and_a_full_disk(workspace, monkeypatch)
     assert card["preparation"] == {"pipeline": "median", "lesion_crop": True}
     assert sorted(number for number in read if number in test_ids) == sorted(test_ids)
 
-    workspace.images.add(dataset.id, "new.png", png_bytes(tinted("red", 99)), "red", "train")
-    with pytest.raises(UserError, match="changed since this run began"):
+    workspace.images.delete(learnt)
+    with pytest.raises(UserError, match="have left"):
         search.carry_out(workspace, workspace.runs.get(run.id))
 
 
