@@ -17,7 +17,7 @@ MODEL_HELP = "A model's name or file."
 def evaluate(
     model: Annotated[str, Argument(help=f"{MODEL_HELP} The shipped ones: classifier, unet.")],
     name: Name,
-    against: Annotated[str | None, Option(help="A second classifier, for a paired test.")] = None,
+    against: Annotated[str | None, Option(help="A second model, for a paired test.")] = None,
     report: Annotated[Path | None, Option(dir_okay=False, metavar="FILE.html")] = None,
     predictions: Annotated[Path | None, Option(dir_okay=False, metavar="FILE.csv")] = None,
     workspace: WorkspaceOption = None,
@@ -25,7 +25,7 @@ def evaluate(
 ) -> None:
     """Score a classifier or a segmenter on the images of a dataset that it has not seen."""
     from ..workflows.classifier_scores import evaluate_classifier
-    from ..workflows.models import find_model, load_classifier, model_title, ready
+    from ..workflows.models import find_model, load_classifier, load_segmenter, model_title, ready
     from ..workflows.segmenter_scores import evaluate_segmenter
     from ..workspace.files import write_atomically
 
@@ -33,9 +33,14 @@ def evaluate(
     found, dataset = find_model(opened, model), opened.datasets.named(name)
     with progress_bar() as progress:
         if found.card["task"] == "segmenter":
-            if against or report or predictions:
-                raise UserError("--against, --report and --predictions are for classifiers.")
-            summary = evaluate_segmenter(opened, found, dataset, progress).summary()
+            if report or predictions:
+                raise UserError("--report and --predictions are for classifiers.")
+            previous = load_segmenter(opened, against).model if against else None
+            scores = evaluate_segmenter(opened, found, dataset, progress)
+            summary = scores.summary()
+            if previous:
+                others = evaluate_segmenter(opened, previous, dataset, progress)
+                summary["comparison"] = scores.compared_with(others)
         else:
             rival = load_classifier(opened, against) if against else None
             evaluation = evaluate_classifier(opened, ready(found, "classifier"), dataset, progress)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..datasets.seen import unseen
 from ..errors import UserError
+from ..evaluation.intervals import mean_interval
 from ..evaluation.mask_scores import MaskScore, probability_scores, score_mask, summarise
 from ..imaging.arrays import size_of
 from ..networks.model_file import ModelFile
@@ -50,6 +51,19 @@ class SegmenterScores:
 
     def summary(self) -> dict[str, Any]:
         return {"n": len(self.images), "excluded": self.excluded, "missing": 0, **self._means}
+
+    def compared_with(self, old: "SegmenterScores") -> dict[str, Any] | None:
+        """On the images that neither model has seen."""
+        before = {scored.image.id: scored.score.jaccard for scored in old.images}
+        pairs = [(s.score.jaccard, before[s.image.id]) for s in self.images if s.image.id in before]
+        if not pairs:
+            return None
+        return {
+            "n": len(pairs),
+            "jaccard": sum(now for now, _ in pairs) / len(pairs),
+            "previous_jaccard": sum(then for _, then in pairs) / len(pairs),
+            "change_interval": mean_interval([now - then for now, then in pairs]),
+        }
 
     def worst_first(self) -> list[ScoredImage]:
         return sorted(self.images, key=lambda scored: scored.score.jaccard)

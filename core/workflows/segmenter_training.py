@@ -1,12 +1,12 @@
 """The run that trains a segmenter and compares it with the one in use."""
 
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from ..datasets.seen import remember
-from ..errors import UserError
-from ..evaluation.intervals import mean_interval
+from ..datasets.seen import new_to, remember
+from ..errors import UnknownModel, UserError
 from ..imaging.writing import jpeg_bytes
 from ..networks.model_file import ModelFile
 from ..segmentation.recipes import RECIPES, Recipe
@@ -53,20 +53,6 @@ def command(run: Run, dataset: str) -> str:
     return command_line("train", dataset, options)
 
 
-def _comparison(new: SegmenterScores, old: SegmenterScores) -> dict[str, Any] | None:
-    """On the held-out images that neither model has seen."""
-    before = {scored.image.id: scored.score.jaccard for scored in old.images}
-    pairs = [(s.score.jaccard, before[s.image.id]) for s in new.images if s.image.id in before]
-    if not pairs:
-        return None
-    return {
-        "n": len(pairs),
-        "jaccard": sum(now for now, _ in pairs) / len(pairs),
-        "previous_jaccard": sum(then for _, then in pairs) / len(pairs),
-        "change_interval": mean_interval([now - then for now, then in pairs]),
-    }
-
-
 def carry_out(workspace: Workspace, run: Run) -> None:
     from ..networks.device import device_in_use
     from ..networks.training import prepare, train_epochs
@@ -78,8 +64,9 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     dataset = workspace.datasets.get(run.dataset_id)
     masks = training_masks(workspace, dataset.id, run.settings["with_pending"])
     workspace.runs.note(run.id, device=device_in_use(), masks=masks.sources())
-    rival = find_model(workspace, previous)  # now, in case it has gone
-    start = None if recipe.family else rival
+    start = None if recipe.family else find_model(workspace, previous)
+    if start:
+        masks = replace(masks, val=new_to(workspace, start.seen, masks.val))
     pipeline = recipe.pipeline or (start.card.get("pipeline", "") if start else "")
     train, val = (
         load_examples(workspace, part, folder, progress, pipeline)
@@ -117,10 +104,13 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     model = ModelFile.read(stored.path)
     model = replace(model, card=training.calibrated(model))
     name = workspace.models.save(run.id, "segmenter", model.to_bytes())
-    new, old = (
-        score_images(workspace, segmenter, masks.test, lambda _, stage: progress(1, stage))
-        for segmenter in (Segmenter(model), Segmenter(rival))
-    )
+
+    def scores(one: ModelFile) -> SegmenterScores:
+        return score_images(workspace, Segmenter(one), masks.test, lambda _, s: progress(1, s))
+
+    new, comparison = scores(model), None
+    with suppress(UnknownModel):  # it has been deleted since
+        comparison = new.compared_with(scores(start or find_model(workspace, previous)))
     test = new.summary() | {"excluded": new.excluded + masks.left_out}
     result = {"model": name, "masks": masks.sources(), "test": test}
-    workspace.runs.note(run.id, result=result | {"comparison": _comparison(new, old)})
+    workspace.runs.note(run.id, result=result | {"comparison": comparison})

@@ -53,8 +53,9 @@ def _verdict(run: Run) -> None:
             st.caption(f"The change's 95% interval is {low:+.3f} to {high:+.3f}{unclear}.")
     else:
         st.info(
-            "No held-out image has a mask that a person edited or imported, so the two models "
-            "cannot be compared fairly. Correct more masks, then score both on the Evaluate page."
+            "It could not be compared with the previous model. That takes both models, and "
+            "held-out masks that a person edited or imported. Correct more masks, then run "
+            "`lesionlab evaluate MODEL DATASET --against unet`."
         )
     if name is None or visitor():
         return

@@ -24,7 +24,7 @@ from core.paths import ROOT
 TABBY_TO_EGYPTIAN_CAT = range(281, 286)
 FETCHED = (
     *("mobilenetv2", "mobilenetv3-small", "mobilenetv3-large", "convnext-pico", "resnet18"),
-    *("resnet34", "resnet50", "densenet121", "densenet201"),
+    *("resnet34", "resnet50", "densenet121", "densenet201", "convnext-tiny"),
 )
 """One or more of each layout on Hugging Face, except VGG's, whose files are 550 MB."""
 EXPLAINER = """

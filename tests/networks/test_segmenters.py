@@ -63,7 +63,15 @@ def discs(count, rng):
     return np.float32(np.where(masks, 70, 200) + rng.normal(0, 5, (count, SIDE, SIDE, 3))), masks
 
 
-ALWAYS = "compact-unet", "unet-gelu", "unet++", "attention-unet-vgg19", "vnet", "swin-unet"
+ALWAYS = (
+    "compact-unet",
+    "unet-gelu",
+    "unet++",
+    "attention-unet-vgg19",
+    "vnet",
+    "swin-unet",
+    "denseunet",
+)
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def test_unreviewed_masks_teach_only_when_asked(workspace, add_synthetic):
 
 
 def test_fine_tuning_learns_a_reviewers_taste_and_takes_over_only_when_chosen(
-    workspace, add_synthetic
+    workspace, add_synthetic, lesionlab
 ):
     dataset = add_synthetic(30, masks=False)
     for seed, image in enumerate(workspace.images.of(dataset.id)):
@@ -82,6 +82,7 @@ def test_fine_tuning_learns_a_reviewers_taste_and_takes_over_only_when_chosen(
 
     scores = evaluate_segmenter(workspace, find_model(workspace, name), dataset)
     assert (len(scores.images), scores.excluded) == (6, 24)
+    assert lesionlab("evaluate", name, dataset.name, "--against", "unet")["comparison"]["n"] == 6
     assert propose_mask(workspace, image, "unet").author == "Shipped U-Net"
     workspace.models.use("segmenter", name)
     assert propose_mask(workspace, image, "unet").author == name
