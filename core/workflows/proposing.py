@@ -1,6 +1,6 @@
 """The run that proposes a mask for every image of a dataset, and counts how often it could."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,15 @@ import numpy as np
 from ..datasets.seen import unseen
 from ..errors import UserError
 from ..evaluation.mask_scores import jaccard
+from ..imaging.run_lengths import RunLengths
+from ..parallel import in_batches
 from ..segmentation.hmb_mas import Settings
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
+from ..workspace.images import ImageRecord
 from ..workspace.runs import Run
 from .models import in_use
-from .segmenting import METHODS, RULES, Proposer, store_proposal
+from .segmenting import METHODS, RULES, Proposal, Proposer, store_proposal
 
 UNLABELLED = "Unlabelled"
 
@@ -42,22 +45,32 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     )
     tally: dict[str, list[float]] = run.facts["tally"] if last else {}
     fair = {image.id for image in unseen(workspace, propose.seen, images)}
-    for done, image in enumerate(images):
-        if image.id <= last:
-            continue
+
+    def outlined(
+        image: ImageRecord,
+    ) -> tuple[ImageRecord, Proposal, RunLengths | None, list[float]]:
         proposal = propose(workspace.images.pixels(image), image.size)
         score, truth = 0.0, image.reference_id if image.id in fair else None
         if truth and proposal.mask is not None:
             score = jaccard(proposal.mask, workspace.masks.pixels(truth))
         row = [1, proposal.reason is None, bool(truth), score]
-        label = image.label or UNLABELLED
-        tally[label] = np.add(tally.get(label, 0.0), row).tolist()
+        # A batch of full-size masks would fill the memory.
+        runs = None if proposal.mask is None else RunLengths.encode(proposal.mask)
+        return image, replace(proposal, mask=None), runs, row
+
+    waiting = [image for image in images if image.id > last]
+    done = len(images) - len(waiting)
+    for batch in in_batches(outlined, waiting):
         with workspace.transaction():
-            history = workspace.masks.history(image.id)
-            if not (history.personal or history.has_rejected(proposal.author)):
-                store_proposal(workspace, image, proposal)
+            for image, proposal, runs, row in batch:
+                label = image.label or UNLABELLED
+                tally[label] = np.add(tally.get(label, 0.0), row).tolist()
+                history = workspace.masks.history(image.id)
+                if not (history.personal or history.has_rejected(proposal.author)):
+                    store_proposal(workspace, image, proposal, runs)
+            done += len(batch)
             workspace.runs.note(run.id, last=image.id, tally=tally)
-            workspace.runs.report(run.id, done / len(images), f"Image {done + 1} of {len(images)}")
+            workspace.runs.report(run.id, done / len(images), f"Image {done} of {len(images)}")
     workspace.runs.note(run.id, result={"classes": success_rates(workspace.runs.get(run.id))})
 
 

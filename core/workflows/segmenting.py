@@ -5,6 +5,7 @@ from typing import Any
 
 from ..errors import UserError
 from ..imaging.arrays import Array, Image, Mask, Size, resize_mask
+from ..imaging.run_lengths import RunLengths
 from ..segmentation import hmb_mas
 from ..segmentation.unet import Prediction
 from ..workspace import Workspace
@@ -73,14 +74,17 @@ def propose_mask(workspace: Workspace, image: ImageRecord, method: str) -> Propo
     return Proposer(workspace, method)(workspace.images.pixels(image), image.size)
 
 
-def store_proposal(workspace: Workspace, image: ImageRecord, proposal: Proposal) -> int | None:
+def store_proposal(
+    workspace: Workspace, image: ImageRecord, proposal: Proposal, encoded: RunLengths | None = None
+) -> int | None:
     """Adds it to the image's history, and gives the new version's id if there is a mask."""
-    if proposal.mask is None:
+    mask = proposal.mask if encoded is None else encoded
+    if mask is None:
         workspace.masks.review(image.id, None, "failed", proposal.author, proposal.reason or "")
         return None
     return workspace.masks.add(
         image.id,
-        proposal.mask,
+        mask,
         proposal.origin,
         proposal.author,
         confidence=proposal.confidence,

@@ -8,7 +8,7 @@ from core.runs.supervisor import supervising, wait_for
 from core.workflows import proposing
 from tests.runs.watching import eventually, workers
 
-IMAGES = 60
+IMAGES = 120
 
 
 @pytest.fixture
