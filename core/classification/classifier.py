@@ -8,7 +8,6 @@ from itertools import islice
 import numpy as np
 
 from ..imaging.arrays import Array, Image
-from ..imaging.augmentation import flips
 from ..imaging.scalers import scale
 from ..networks.backbones import BACKBONES, PRETRAINING_SCALERS
 from ..networks.inference import tapped_predictor
@@ -98,8 +97,9 @@ class Classifier:
 
     def looks(self, prepared: Array) -> tuple[Array, Array]:
         """Uncalibrated log odds, and which images are unfamiliar."""
-        # With flips, mirroring an image changes nothing.
-        views = flips(prepared) if self.model.card.get("flips") else [prepared]
+        views = [prepared]
+        if self.model.card.get("flips"):  # so that mirroring an image changes nothing
+            views += [prepared[:, ::-1], prepared[:, :, ::-1], prepared[:, ::-1, ::-1]]
         outputs = self.layer_outputs(np.concatenate(views))
         log_odds = self.log_odds(outputs).reshape(len(views), len(prepared), -1).mean(axis=0)
         if self._familiarity is None:

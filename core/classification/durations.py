@@ -24,8 +24,7 @@ def search_seconds(
     steps = max(train / typical.batch_size, setup.least_steps)
     once = START + (train + val) * (DECODE + 2 * forward)
     if not typical.learn_ratio and not typical.augment:
-        views = (train + 2 * val) * setup.views
-        return once + views * forward + trials * typical.epochs * steps * HEAD_STEP
+        return once + train * setup.views * forward + trials * typical.epochs * steps * HEAD_STEP
     images = train * (1 + BACKWARD * typical.learn_ratio / 100) + val
     epochs = typical.epochs * (SURVIVING if prune else 1)
     return once + trials * (TRACE + epochs * (images * forward + steps * TUNING_STEP))

@@ -97,7 +97,7 @@ PRESETS = {
         "random",
         Setup(112, "three depths", views=4, least_steps=4, label_smoothing=0.05),
         {
-            "learning_rate": "0.0005..0.01",
+            "learning_rate": "0.001..0.02",
             "weight_decay": "0.01..1",
             "feature_dropout": "0.2..0.6",
             "dropout": "0..0.5",

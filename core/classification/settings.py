@@ -60,11 +60,6 @@ class Setup:
     """Whether augmentation also imitates other cameras, resizing and compression."""
 
     @property
-    def flips(self) -> bool:
-        """Whether it is validated, and predicts, by the mean of four flips."""
-        return self.views > 1
-
-    @property
     def stored_side(self) -> int:
         """Of training images. Resizing can be varied only from a larger copy."""
         return round(self.side * 1.3) if self.recopy else self.side

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..evaluation.class_scores import ClassScores
 from ..imaging.arrays import Array
-from ..imaging.augmentation import flips, oriented, recopied
+from ..imaging.augmentation import oriented, recopied
 from ..imaging.spooling import spool
 from ..memory import release_memory
 from ..networks.backbones import BACKBONES, Network, Tensor, pretrained
@@ -91,18 +91,17 @@ class Trainer:
 
     def frozen_output(self, part: str, cut: Any, scaler: str, progress: Progress = silent) -> Array:
         """For `train` or `val`: one row for each image, then again for each further view."""
-        setup, val = self.task.setup, self.task.val.pixels
-        views = flips(val) if setup.flips else [val]
+        examples, views = self.task.val, 1
         if part == "train":
-            views = [oriented(self.train.pixels, view) for view in range(setup.views)]
+            examples, views = self.train, self.task.setup.views
 
         def rows() -> Iterator[Array]:
-            frozen = self.trunk.up_to(cut)
-            for view, pixels in enumerate(views):
+            frozen, pixels = self.trunk.up_to(cut), examples.pixels
+            for view in range(views):
                 for start in range(0, len(pixels), BATCH):
-                    done = (view + start / len(pixels)) / len(views)
+                    done = (view + start / len(pixels)) / views
                     progress(0, f"Running the frozen layers, {done:.0%}")
-                    yield from frozen(scaled(pixels[start : start + BATCH], scaler))
+                    yield from frozen(scaled(oriented(pixels[start : start + BATCH], view), scaler))
 
         if part not in self._kept or self._kept[part][0] != (cut, scaler):
             self._kept[part] = (cut, scaler), spool(rows(), self._folder)
@@ -169,8 +168,7 @@ class Training:
         features = self._trainer.frozen_output("val", self._cut, self.settings.scaler)
         batches = np.resize(np.arange(len(features)), (math.ceil(len(features) / size), size))
         outputs = [self._fitter.tail.predict_on_batch(features[chosen]) for chosen in batches]
-        views = np.concatenate(outputs)[: len(features)]
-        logits = views.reshape(-1, len(val.labels), views.shape[1]).mean(axis=0)
+        logits = np.concatenate(outputs)[: len(features)]
         if not np.isfinite(logits).all():
             raise FloatingPointError("The network's output stopped being a number.")
         scores = ClassScores.of(self._task.classes, val.labels, logits.argmax(axis=1))
@@ -190,7 +188,6 @@ class Training:
             "backbone": task.backbone,
             "scaler": self.settings.scaler,
             "last_map": self._trainer.trunk.last_map,
-            "flips": task.setup.flips,
             "settings": asdict(task.setup) | asdict(self.settings),
         }
         return self._fitter.candidate.with_weights(self._fitter.tail.vector.numpy(), card)

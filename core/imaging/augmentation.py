@@ -78,11 +78,6 @@ def balancing_copies(labels: Array, rng: np.random.Generator) -> Array:
     )
 
 
-def flips(images: Array) -> list[Array]:
-    """A batch upright, upside down, mirrored, and both."""
-    return [images, images[:, ::-1], images[:, :, ::-1], images[:, ::-1, ::-1]]
-
-
 def oriented(images: Array, view: int) -> Array:
     """A batch of square images in one of their eight orientations. View 0 is upright."""
     turned = np.rot90(images, view, axes=(1, 2))

@@ -150,12 +150,3 @@ def test_it_trains_under_jax_in_mixed_precision_with_no_tensorflow(tmp_path):
     output = subprocess.check_output(command, cwd=ROOT, env=os.environ | environment, text=True)
     idle, learnt, right = output.split()
     assert (float(idle), right) == (0.69, "True") and float(learnt) < 0.3
-
-
-def test_a_search_with_views_is_validated_as_its_model_predicts(tmp_path):
-    task = Task("mobilenetv2", Setup(64, views=4), CLASSES, TRAIN, VAL, 0)
-    model, scores = trained(Trainer(task, tmp_path), FROZEN)
-    upright, mirrored = (Classifier(model)(x) for x in (VAL.pixels, VAL.pixels[:, :, ::-1]))
-    np.testing.assert_allclose(upright.probabilities, mirrored.probabilities, atol=1e-4)
-    losses = -np.log(upright.probabilities[np.arange(5), VAL.labels].clip(1e-7))
-    assert scores["loss"] == pytest.approx((losses[:3].mean() + losses[3:].mean()) / 2, abs=1e-3)
