@@ -66,13 +66,14 @@ def full_size() -> dict[str, list[Path]]:
 def accuracy(classifier: Classifier) -> None:
     table = []
     for title, labelled in held_out().items():
-        chances = classifier(read(list(labelled))).if_familiar
+        verdicts = classifier(read(list(labelled)))
+        chances, flagged = verdicts.if_familiar, verdicts.unfamiliar.sum()
         truth = np.array([classifier.classes.index(label) for label in labelled.values()])
         summary = Predictions(classifier.classes, truth, chances, MALIGNANT).summary()
         scores = [with_interval(summary, name) for name in ("balanced_accuracy", "accuracy")]
-        table.append([title, len(truth), *scores, summary["calibration_error"]])
+        table.append([title, len(truth), *scores, summary["calibration_error"], flagged])
         print(title, {row["class"]: row["sensitivity"] for row in summary["per_class"]})
-    print_table(["Images", "n", "Balanced accuracy", "Accuracy", "ECE"], table)
+    print_table(["Images", "n", "Balanced accuracy", "Accuracy", "ECE", "Flagged"], table)
 
 
 def steadiness(classifier: Classifier) -> None:
@@ -87,8 +88,7 @@ def steadiness(classifier: Classifier) -> None:
 
 
 def flags(classifier: Classifier) -> None:
-    paths = {title: [*labelled][::6] for title, labelled in held_out().items()} | full_size()
-    sets = {title: read(some) for title, some in paths.items()}
+    sets = {title: read(paths) for title, paths in full_size().items()}
     sets["Not dermoscopy"] = strangers(np.random.default_rng(1))
     found = {title: classifier(images).unfamiliar for title, images in sets.items()}
     print_table(["Images", "n", "Flagged"], [[t, len(f), f.sum()] for t, f in found.items()])
