@@ -148,7 +148,7 @@ def main_actions(page: Page, url: str, dataset_id: int) -> dict[str, int]:
     for address, (action, condition) in steps.items():
         page.goto(f"{url}/{address}{'&' if '?' in address else '?'}dataset={dataset_id}")
         page.get_by_role("heading").first.wait_for()
-        page.wait_for_timeout(1000)
+        page.wait_for_timeout(3000)  # a first visit to a large dataset is still drawing after one
         settled(page)
         times[address.partition("?")[0].title()] = round(wait(page, action, condition())[0])
     return times
