@@ -9,6 +9,7 @@ from pathlib import Path
 
 from core.classification.recipes import CONTINUED
 from core.cli.common import finish_run
+from core.datasets.classes import ISIC_CODES
 from core.networks.model_file import SUFFIX, ModelFile
 from core.parallel import in_batches
 from core.paths import ASSETS
@@ -19,8 +20,6 @@ from core.workspace.datasets import Dataset
 from core.workspace.images import Facts
 
 from .ham10000 import CROPS, FRAMES, photos
-
-CLASSES = ["MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC"]
 
 
 def add_ham10000(workspace: Workspace) -> Dataset:
@@ -39,9 +38,9 @@ def add_ham10000(workspace: Workspace) -> Dataset:
 
 
 def in_isic_order(model: ModelFile) -> ModelFile:
-    order = [model.card["classes"].index(name) for name in CLASSES]
+    order = [model.card["classes"].index(name) for name in ISIC_CODES]
     last = {model.output: [values[..., order] for values in model.weights[model.output]]}
-    return replace(model, card=model.card | {"classes": CLASSES}, weights=model.weights | last)
+    return replace(model, card=model.card | {"classes": ISIC_CODES}, weights=model.weights | last)
 
 
 def trained(workspace: Workspace, request: RecipeRequest) -> str:
