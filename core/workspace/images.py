@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from posixpath import basename
 from typing import Any
 
 from ..errors import UserError
@@ -48,7 +49,7 @@ class ImageRecord:
 
     @property
     def file_name(self) -> str:
-        return PurePosixPath(self.name).name
+        return basename(self.name)
 
     @property
     def stem(self) -> str:
@@ -213,6 +214,12 @@ class Images:
         """A dataset's images, in the order in which they came."""
         sql = "SELECT * FROM images WHERE dataset_id = ? ORDER BY id LIMIT ? OFFSET ?"
         return [_record(row) for row in self._database.execute(sql, (dataset_id, limit, offset))]
+
+    def file_names(self, dataset_id: int, offset: int, limit: int) -> dict[int, str]:
+        """By id, in the same order. Several times quicker than their whole records."""
+        sql = "SELECT id, name FROM images WHERE dataset_id = ? ORDER BY id LIMIT ? OFFSET ?"
+        rows = self._database.execute(sql, (dataset_id, limit, offset))
+        return {number: basename(name) for number, name in rows}
 
     def count(self, dataset_id: int) -> int:
         sql = "SELECT count(*) FROM images WHERE dataset_id = ?"

@@ -39,17 +39,14 @@ def _choose_step(key: str) -> None:
 
 
 def _filmstrip(pictures: dict[str, Array], chosen: str, settings: hmb_mas.Settings) -> None:
-    for column, (key, pixels) in zip(
-        st.container(key="filmstrip").columns(len(pictures), gap="xsmall"),
-        pictures.items(),
-        strict=True,
-    ):
+    strip = st.container(key="filmstrip")
+    for key, pixels in pictures.items():
         title = hmb_steps.step_for(key, settings).title
-        with column.container(gap="xxsmall", key=f"tile_{key}"):
+        with strip.container(gap="xxsmall", key=f"tile_{key}"):
             picture(pixels, title, inline=True)
             st.button(
                 title,
-                key=f"step_{key}",
+                key=f"film_{key}",
                 type="primary" if key == chosen else "secondary",
                 width="stretch",
                 on_click=_choose_step,

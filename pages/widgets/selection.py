@@ -94,17 +94,17 @@ def image_picker(dataset: Dataset, place: DeltaGenerator | None = None) -> Image
     if image is None:
         no_images("This dataset has no images.")
     start = max(0, images.position(image) - NEARBY)
-    nearby = {other.id: other for other in images.of(dataset.id, start, 2 * NEARBY + 1)}
-    order = list(nearby.values())
-    index = list(nearby).index(image.id)
+    nearby = images.file_names(dataset.id, start, 2 * NEARBY + 1)
+    order = list(nearby)
+    index = order.index(image.id)
     st.session_state.image_picker = image.id
     with (place or st).container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.selectbox(
             "Image",
             nearby,
-            format_func=lambda image_id: nearby[image_id].file_name,
+            format_func=nearby.__getitem__,
             key="image_picker",
-            on_change=lambda: choose_image(nearby[st.session_state.image_picker]),
+            on_change=lambda: _remember("image", st.session_state.image_picker),
         )
         for step, label, icon in (-1, "Previous image", "left"), (1, "Next image", "right"):
             exists = 0 <= index + step < len(order)
@@ -114,8 +114,8 @@ def image_picker(dataset: Dataset, place: DeltaGenerator | None = None) -> Image
                 icon=f":material/chevron_{icon}:",
                 help=label,
                 disabled=not exists,
-                on_click=choose_image,
-                args=(order[index + step] if exists else image,),
+                on_click=_remember,
+                args=("image", order[index + step] if exists else image.id),
             )
     choose_image(image)
     return image

@@ -7,10 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.imaging.arrays import Array
+from core.imaging.writing import jpeg_address
 from core.search.landscapes import Landscape, best_so_far, flight
 from core.search.optimisers import OPTIMISERS
 
-SEEDS = 20
+SEEDS, BANDS = 20, 14
 FLOOR = 1e-6
 """Of the logarithmic axis."""
 
@@ -24,13 +25,21 @@ def _swarm(frame: Array) -> list[dict[str, Any]]:
     ]
 
 
+def _ground(landscape: Landscape) -> dict[str, Any]:
+    """Bands of equal cost as a picture, which a browser shows far sooner than a contour plot."""
+    axis = np.linspace(0, 1, 480)
+    heights = np.sqrt(landscape(np.dstack(np.meshgrid(axis, axis[::-1]))))
+    shades = np.linspace((42, 86, 116), (209, 238, 234), BANDS).astype(np.uint8)
+    source = jpeg_address(shades[(heights / heights.max() * (BANDS - 0.01)).astype(int)])
+    square = {"xref": "x", "yref": "y", "x": 0, "y": 1, "sizex": 1, "sizey": 1}
+    return {"source": source, "sizing": "stretch", "layer": "below", **square}
+
+
 @lru_cache(maxsize=8)
 def animation(optimiser: str, landscape: Landscape, size: int, iterations: int, seed: int) -> Any:
-    step, axis = OPTIMISERS[optimiser].step, np.linspace(0, 1, 60)
+    step = OPTIMISERS[optimiser].step
     assert step
     frames = flight(step, landscape, size, iterations, seed)
-    heights = np.sqrt(landscape(np.dstack(np.meshgrid(axis, axis))))
-    ground = {"x": axis, "y": axis, "z": heights, "colorscale": "Teal", "reversescale": True}
     star = {"symbol": "star", "size": 16, "color": "white"}
     timing = {"frame": {"duration": 600, "redraw": False}, "transition": {"duration": 450}}
     at_once = {"mode": "immediate", "frame": {"duration": 0, "redraw": False}}
@@ -42,12 +51,12 @@ def animation(optimiser: str, landscape: Landscape, size: int, iterations: int, 
     return go.Figure(
         [
             *_swarm(frames[0]),
-            go.Contour(**ground, showscale=False, line_width=0, ncontours=18),
             go.Scatter(
                 x=landscape.optimum[:1], y=landscape.optimum[1:], marker=star, mode="markers"
             ),
         ],
         {
+            "images": [_ground(landscape)],
             "xaxis": edge,
             "yaxis": edge,
             "height": 500,
@@ -92,8 +101,8 @@ def race(optimiser: str, landscape: Landscape, *plan: int) -> tuple[go.Figure, f
         x = np.arange(1, len(median) + 1)
         band = {"fill": "toself", "fillcolor": f"rgba({colour},0.2)", "mode": "none"}
         traces += [
-            go.Scatter(x=[*x, *x[::-1]], y=[*low, *high[::-1]], showlegend=False, **band),
+            go.Scatter(x=np.r_[x, x[::-1]], y=np.r_[low, high[::-1]], showlegend=False, **band),
             go.Scatter(x=x, y=median, name=OPTIMISERS[name].title, line_color=f"rgb({colour})"),
         ]
         finals.append(float(quartiles[1, -1]))
-    return go.Figure(traces).update_yaxes(type="log"), finals[0], finals[1]
+    return go.Figure(traces, {"yaxis": {"type": "log"}}), finals[0], finals[1]
