@@ -35,8 +35,8 @@ def evaluate(
         if found.card["task"] == "segmenter":
             if report or predictions:
                 raise UserError("--report and --predictions are for classifiers.")
-            previous = load_segmenter(opened, against).model if against else None
-            scores = evaluate_segmenter(opened, found, dataset, progress)
+            previous = load_segmenter(opened, against) if against else None
+            scores = evaluate_segmenter(opened, ready(found, "segmenter"), dataset, progress)
             summary = scores.summary()
             if previous:
                 others = evaluate_segmenter(opened, previous, dataset, progress)

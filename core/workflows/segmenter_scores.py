@@ -10,7 +10,6 @@ from ..errors import UserError
 from ..evaluation.intervals import mean_interval
 from ..evaluation.mask_scores import MaskScore, probability_scores, score_mask, summarise
 from ..imaging.arrays import size_of
-from ..networks.model_file import ModelFile
 from ..parallel import with_progress
 from ..progress import Progress, silent
 from ..segmentation.unet import Segmenter
@@ -94,10 +93,10 @@ def score_images(
 
 
 def evaluate_segmenter(
-    workspace: Workspace, model: ModelFile, dataset: Dataset, progress: Progress = silent
+    workspace: Workspace, segmenter: Segmenter, dataset: Dataset, progress: Progress = silent
 ) -> SegmenterScores:
     """On every image of the dataset that the model was neither trained nor tuned on."""
-    scores = score_images(workspace, Segmenter(model), workspace.images.of(dataset.id), progress)
+    scores = score_images(workspace, segmenter, workspace.images.of(dataset.id), progress)
     if not (scores.images or scores.excluded):
         raise UserError(f"{dataset.name} has no imported or edited masks to score against.")
     return scores

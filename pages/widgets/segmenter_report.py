@@ -91,7 +91,7 @@ def segmenter_report(model: str, dataset: Dataset) -> None:
         if not st.button("Score the masks", type="primary"):
             return
         with progress_bar("Scoring") as progress:
-            scores = evaluate_segmenter(workspace, segmenter.model, dataset, progress)
+            scores = evaluate_segmenter(workspace, segmenter, dataset, progress)
         st.session_state.segmenter_scores = subject(), scores
         st.rerun()
     if scores.images:

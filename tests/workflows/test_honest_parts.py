@@ -7,6 +7,7 @@ from core.datasets.seen import remember
 from core.datasets.splits import family_numbers
 from core.errors import UserError
 from core.runs.worker import work
+from core.segmentation.unet import Segmenter
 from core.workflows import proposing
 from core.workflows.labelled import labelled_parts
 from core.workflows.models import find_model
@@ -37,7 +38,7 @@ def test_a_segmenter_is_not_scored_on_a_patient_that_it_has_learnt(workspace, ad
     workspace.images.update(["patient_id"], [("Ann", learnt.id), ("Ann", same_patient.id)])
     model = find_model(workspace, "unet")
     model.seen.update(remember(workspace, [learnt]))
-    scores = evaluate_segmenter(workspace, model, dataset)
+    scores = evaluate_segmenter(workspace, Segmenter(model), dataset)
     assert ([one.image.id for one in scores.images], scores.excluded) == ([other.id], 2)
 
 
@@ -74,6 +75,6 @@ def test_proposals_are_not_scored_on_what_the_model_learnt(workspace, add_synthe
     workspace.models.use("segmenter", "tuned")
     work(workspace, proposing.launch(workspace, dataset, "unet").id)
     rates = proposing.success_rates(workspace.runs.get(1))
-    held_out = evaluate_segmenter(workspace, model, dataset).summary()
+    held_out = evaluate_segmenter(workspace, Segmenter(model), dataset).summary()
     assert (rates[-1]["images"], held_out["n"]) == (2, 1)
     assert rates[-1]["jaccard"] == pytest.approx(held_out["jaccard"])

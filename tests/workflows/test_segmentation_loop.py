@@ -11,7 +11,7 @@ from core.runs.supervisor import wait_for
 from core.runs.worker import work
 from core.segmentation.recipes import recipe_for
 from core.workflows import proposing, segmenter_training
-from core.workflows.models import find_model
+from core.workflows.models import load_segmenter
 from core.workflows.segmenter_scores import evaluate_segmenter, trusted_mask_id
 from core.workflows.segmenting import propose_mask
 from core.workflows.training_masks import training_masks
@@ -80,7 +80,7 @@ def test_fine_tuning_learns_a_reviewers_taste_and_takes_over_only_when_chosen(
     assert comparison["jaccard"] > comparison["previous_jaccard"] + 0.05
     assert len(workspace.runs.steps(run.id)) == 8
 
-    scores = evaluate_segmenter(workspace, find_model(workspace, name), dataset)
+    scores = evaluate_segmenter(workspace, load_segmenter(workspace, name), dataset)
     assert (len(scores.images), scores.excluded) == (6, 24)
     assert lesionlab("evaluate", name, dataset.name, "--against", "unet")["comparison"]["n"] == 6
     assert propose_mask(workspace, image, "unet").author == "Shipped U-Net"
