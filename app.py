@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from core.paths import ASSETS
 from pages.widgets import context, editor_routes
+from pages.widgets.bursts import in_bursts
 from pages.widgets.gate import Gate
 from pages.widgets.lifetime import lifespan
 from pages.widgets.text import plain
@@ -51,6 +52,6 @@ app = st.App(
     navigate,
     lifespan=lifespan,
     routes=editor_routes.ROUTES,
-    middleware=[Middleware(Gate, context.ACCESS, context.room())],
+    middleware=[Middleware(Gate, context.ACCESS, context.room()), Middleware(in_bursts)],
     on_script_error=show_error,
 )

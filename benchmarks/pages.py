@@ -16,6 +16,7 @@ from core.datasets.samples import add_samples
 from core.workflows.search_request import Request, launch
 from core.workspace import Workspace
 from core.workspace.runs import Run
+from pages.widgets.intake import UPLOADS
 from tests.browser.driver import Server, launch_chromium
 
 from .commands import PHOTOS, photo
@@ -148,8 +149,8 @@ def main_actions(page: Page, url: str, dataset_id: int) -> dict[str, int]:
     for address, (action, condition) in steps.items():
         page.goto(f"{url}/{address}{'&' if '?' in address else '?'}dataset={dataset_id}")
         page.get_by_role("heading").first.wait_for()
-        page.wait_for_timeout(3000)  # a first visit to a large dataset is still drawing after one
         settled(page)
+        page.wait_for_timeout(2000)  # the last elements are drawn after the script has ended
         times[address.partition("?")[0].title()] = round(wait(page, action, condition())[0])
     return times
 
@@ -157,6 +158,8 @@ def main_actions(page: Page, url: str, dataset_id: int) -> dict[str, int]:
 def main(folder: Path) -> None:
     workspace = Workspace(folder / "large" / "workspace")
     many = workspace.datasets.named("set")
+    for uploads in (one for one in workspace.datasets.all() if one.name == UPLOADS):
+        workspace.datasets.delete(uploads.id)  # an earlier run's
     samples, large, tours = add_samples(workspace), workspace.images.count(many.id), {}
     with sync_playwright() as playwright:
         page = launch_chromium(playwright).new_page(viewport={"width": 1366, "height": 768})

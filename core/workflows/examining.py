@@ -88,13 +88,12 @@ def _heat(outlined: Outlined, classifier: Classifier, target: int) -> tuple[Imag
     return picture, share_inside(heat, outlined.mask)
 
 
-def warm_up(workspace: Workspace, heat_maps: bool) -> None:
+def warm_up(workspace: Workspace) -> None:
     """Runs the models once, so that a user's first image does not wait for them."""
     pixels = synthetic_lesion(0, (256, 192)).image
     load_segmenter(workspace)(pixels)
     load_classifier(workspace)([pixels])
-    if heat_maps:
-        heat_for(load_classifier(workspace), pixels, 0)
+    heat_for(load_classifier(workspace), pixels, 0)
 
 
 class Examination:

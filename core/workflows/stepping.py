@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..evaluation.mask_scores import jaccard
-from ..imaging.arrays import Image, Mask, fit_within, resize_mask, size_of
+from ..imaging.arrays import Mask, fit_within, resize_mask, size_of
+from ..memory import pixel_cache
 from ..segmentation.hmb_mas import REFINEMENTS, Outcome, Settings, segment
 from ..workspace import Workspace
 from ..workspace.images import ImageRecord
@@ -27,8 +28,14 @@ def scored_mask(outcome: Outcome, reference: Mask) -> Mask:
     return resize_mask(outcome.region, size_of(reference))
 
 
-def refinement_effects(pixels: Image, settings: Settings, reference: Mask) -> dict[str, float]:
+@pixel_cache(16)
+def refinement_effects(
+    workspace: Workspace, image_id: int, reference_id: int, settings: Settings
+) -> dict[str, float]:
     """Jaccard with each refinement on, less Jaccard with it off, the rest staying as they are."""
+    image = workspace.images.get(image_id)
+    pixels = workspace.images.pixels(image)
+    reference = workspace.masks.pixels(reference_id, fit_within(image.size, LIVE_SIDE))
 
     def score(variant: Settings) -> float:
         return jaccard(scored_mask(segment(pixels, variant), reference), reference)

@@ -98,8 +98,9 @@ def hmb_stepper(image: ImageRecord) -> None:
             download("Region of interest", region, name, icon=icon, disabled=not made)
     with refining.container(border=True, gap="xsmall"):
         st.markdown("**Refinements**")
+        known = image.reference_id
         hmb_steps.switches(
-            {} if reference is None else refinement_effects(pixels, settings, reference)
+            refinement_effects(workspace, image.id, known, settings) if known else {}
         )
         if reference is not None:
             st.caption("The figure is each one's effect on Jaccard here.")

@@ -7,6 +7,8 @@ import streamlit as st
 from core.datasets.editing import relabel
 from core.imaging.arrays import Image, size_of
 from core.imaging.overlays import outline
+from core.memory import pixel_cache
+from core.workspace import Workspace
 from core.workspace.images import ImageRecord
 
 from .context import open_workspace
@@ -35,10 +37,16 @@ _STYLE = """
 """
 
 
-def _outlined(image: ImageRecord, pixels: Image) -> Image:
-    if image.mask_id is None:
+def _outlined(workspace: Workspace, pixels: Image, mask_id: int | None) -> Image:
+    if mask_id is None:
         return pixels
-    return outline(pixels, open_workspace().masks.pixels(image.mask_id, size_of(pixels)))
+    return outline(pixels, workspace.masks.pixels(mask_id, size_of(pixels)))
+
+
+@pixel_cache(60)
+def _thumbnail(workspace: Workspace, image_id: int, mask_id: int | None) -> Image:
+    pixels = workspace.images.pixels(workspace.images.get(image_id), 256)
+    return _outlined(workspace, pixels, mask_id)
 
 
 def class_input(dataset_id: int, current: str | None = None) -> str | None:
@@ -57,7 +65,8 @@ def _details(image: ImageRecord) -> None:
     workspace = open_workspace()
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        picture(_outlined(image, large_picture(image)), image.stem, plain(image.name))
+        shown = _outlined(workspace, large_picture(image), image.mask_id)
+        picture(shown, image.stem, plain(image.name))
     with right:
         with st.container(horizontal=True):
             for page in "examine", "segment", "correct":
@@ -91,11 +100,11 @@ def tiles(image_ids: Sequence[int], across: int, outlined: bool = True, key: str
     # Tiles are keyed by place, so that turning a page changes their content and builds nothing.
     grid = st.container(key=f"grid_library-{key}")
     for place, image in enumerate(images):
-        pixels = open_workspace().images.pixels(image, 256)
+        pixels = _thumbnail(open_workspace(), image.id, image.mask_id if outlined else None)
         notes = [image.label or UNLABELLED, *([PARTS[image.split]] if image.split else [])]
         label = f"{plain(image.stem)} *{plain(' · '.join(notes))}*"
         with grid.container(key=f"tile_library-{key}-{place}", gap=None):
-            picture(_outlined(image, pixels) if outlined else pixels, image.stem)
+            picture(pixels, image.stem)
             opened = st.button(label, f"open-{key}-{place}", type="tertiary", width="stretch")
         if opened:
             _details(image)

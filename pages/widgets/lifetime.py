@@ -15,18 +15,18 @@ from core.runs.supervisor import supervising
 
 from .context import ACCESS, owners_workspace, room
 
-HEAD_START = 4
-"""Seconds for the first page, before TensorFlow's import takes the processor."""
+HEAD_START = 3
+"""Seconds for the first page, before loading the models takes the processor."""
 
 
 def _warm_up(stop: threading.Event) -> None:
+    if stop.wait(HEAD_START):
+        return
     try:
         from core.workflows.examining import warm_up
 
-        warm_up(owners_workspace(), heat_maps=False)
-        if not stop.wait(HEAD_START):
-            warm_up(owners_workspace(), heat_maps=True)
-            gc.freeze()  # so that later collections pass over the libraries' millions of objects
+        warm_up(owners_workspace())
+        gc.freeze()  # so that later collections pass over the libraries' millions of objects
     except Exception:
         logging.getLogger(__name__).exception("Could not warm the models up")
 
