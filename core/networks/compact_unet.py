@@ -30,12 +30,11 @@ def compact_unet(pixels: Tensor, style: Style) -> Tensor:
     return upsample(layers.Conv2D(1, 3, padding="same", kernel_initializer="zeros")(x), STRIDE)
 
 
-def with_hints(network: keras.Model, channels: int) -> keras.Model:
-    """A `compact_unet` with a second input, at a quarter of the resolution.
+def with_hints(network: keras.Model, side: int, channels: int) -> keras.Model:
+    """A `compact_unet` at `side` pixels, with a second input at a quarter of that.
 
     The hints join the encoder and the decoder through zeros, so that it starts as it was.
     """
-    side = network.input_shape[1]
     pixels = keras.Input((side, side, 3), name="pixels")
     hints = keras.Input((side // STRIDE, side // STRIDE, channels), name="hints")
     fine = _convolution(32, 3, name="hints4b")(_convolution(32, 3, name="hints4a")(hints))

@@ -54,7 +54,7 @@ class ClickTraining:
     ) -> None:
         self._recipe, self._train, self._val, self._seed = recipe, train, val, seed
         self._start, self._propose = start, predictor(start)
-        self.network = with_hints(start.to_keras(), HINT_CHANNELS)
+        self.network = with_hints(start.to_keras(), SIDE, HINT_CHANNELS)
         self.steps = math.ceil(len(train) / recipe.batch)
         compile_for(self.network, recipe, self.steps * recipe.epochs)
         self._pool: list[_Correction] = []
@@ -69,7 +69,8 @@ class ClickTraining:
         if kind < 0.4:
             return _redrawn(truth, 0.2, rng)
         # The U-Net has learnt these images, so its errors on new ones have to be imitated.
-        logits = self._propose(resize(frame, (SIDE, SIDE))[None].astype(np.float32))[0, ..., 0]
+        view = resize(frame, (self._start.input_side,) * 2)
+        logits = self._propose(view[None].astype(np.float32))[0, ..., 0]
         doubt = rng.normal(0.5, 2.5) + 1.5 * _waves(rng)
         return hmb_mas.largest_region(as_bytes(resize(logits, SIZE) > doubt))
 
