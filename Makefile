@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 GPU := $(shell nvidia-smi -L >/dev/null 2>&1 && echo ,gpu)
 INSTALLED := .venv/installed$(subst $(shell echo ,),-,$(GPU))
@@ -7,8 +7,8 @@ INSTALLED := .venv/installed$(subst $(shell echo ,),-,$(GPU))
 
 setup: $(INSTALLED)
 
-$(INSTALLED): requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+$(INSTALLED): requirements.txt pyproject.toml .python-version
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --editable ".[dev$(GPU)]"
 	touch $@
 

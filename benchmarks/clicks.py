@@ -18,7 +18,7 @@ from core.segmentation.unet import Segmenter
 from .common import isic2017, labelled, print_table, shipped_unet
 
 GOAL, MOST_CLICKS = 0.85, 20
-Corrector = Callable[[Image, Mask, list[Click]], Mask]
+type Corrector = Callable[[Image, Mask, list[Click]], Mask]
 
 
 def lesionlab(image: Image, mask: Mask, clicks: list[Click]) -> Mask:

@@ -21,7 +21,7 @@ from . import samples
 from .common import print_table
 
 DATASETS = "two", "seven"
-Search = Callable[[str, Request], list[Trial]]
+type Search = Callable[[str, Request], list[Trial]]
 
 
 def searcher(folder: Path) -> Search:

@@ -25,7 +25,7 @@ SIDE, TRIALS, EPOCHS, CANDIDATES = 100, 30, 3, 8
 QUICK = "--trials", TRIALS, "--set", "batch_size=16"
 THOROUGH = "--trials", TRIALS, "--space", "thorough"
 FIXED = "--trials", CANDIDATES, "--space", "hho-paper", "--optimizer", "random", "--no-prune"
-Timing = dict[str, Any]
+type Timing = dict[str, Any]
 
 
 def ours(data: Path, seed: int, options: tuple[object, ...]) -> Timing:

@@ -5,14 +5,13 @@ import gc
 import platform
 from collections.abc import Callable
 from functools import lru_cache
-from typing import ParamSpec, TypeVar
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 _forgetters: list[Callable[[], None]] = []
 
 
-def pixel_cache(size: int) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+def pixel_cache[**Arguments, Result](
+    size: int,
+) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
     """An `lru_cache` of users' pictures, which `forget_pixels` empties."""
 
     def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -1,28 +1,23 @@
 """Work on many images, spread over the cores. Decoders and hashes run outside Python's lock."""
 
 import os
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from .progress import Progress
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 THREADS = min(8, cores())
 _SECONDS = 0.3
 
 
-def in_parallel(
+def in_parallel[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS
 ) -> Iterator[Result]:
     """Results in order, with only a few items in hand at once."""
@@ -39,7 +34,7 @@ def in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-def in_batches(
+def in_batches[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS
 ) -> Iterator[list[Result]]:
     """The results of `in_parallel`, handed over a few times a second."""
@@ -54,7 +49,7 @@ def in_batches(
         yield batch
 
 
-def with_progress(
+def with_progress[Item, Result](
     work: Callable[[Item], Result], images: Sequence[Item], progress: Progress, doing: str
 ) -> Iterator[Result]:
     """The results of `in_parallel`, counted as they are taken."""

@@ -1,9 +1,8 @@
 """How long work tells a page, a terminal or a run's record how far it is."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
-Progress: TypeAlias = Callable[[float, str], None]
+type Progress = Callable[[float, str], None]
 """Called with the share done, from 0 to 1, and a few plain-text words on the current stage."""
 
 

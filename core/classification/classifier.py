@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 
@@ -108,10 +108,9 @@ class Classifier:
 
     def verdicts_on_prepared(self, prepared: Iterable[Image]) -> Verdicts:
         """It holds only a few of the images at a time."""
-        remaining, size = iter(prepared), BATCH // (4 if self.model.card.get("flips") else 1)
+        size = BATCH // (4 if self.model.card.get("flips") else 1)
         looks = [(np.zeros((0, len(self.classes))), np.zeros(0, bool))]
-        while batch := list(islice(remaining, size)):
-            looks.append(self.looks(np.stack(batch)))
+        looks += (self.looks(np.stack(batch)) for batch in batched(prepared, size, strict=False))
         log_odds, unfamiliar = map(np.concatenate, zip(*looks, strict=True))
         return Verdicts(softmax(log_odds / self.model.card.get("temperature", 1)), unfamiliar)
 

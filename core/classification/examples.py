@@ -18,7 +18,7 @@ class Examples:
     labels: Array
     """(n,) indices of classes."""
 
-    def balanced(self, rng: np.random.Generator, folder: Path) -> "Examples":
+    def balanced(self, rng: np.random.Generator, folder: Path) -> Examples:
         """With transformed copies that raise every class to the size of the largest."""
         sources = balancing_copies(self.labels, rng)
         copies = (BALANCING.apply(self.pixels[source], rng) for source in sources)

@@ -11,7 +11,7 @@ LEVELS = np.arange(256.0)
 
 
 def _of_one(image: Image) -> list[Any]:
-    grey = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_RGB2GRAY)
+    grey: Image = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_RGB2GRAY)
     shares = np.bincount(grey.ravel(), minlength=256) / grey.size
     mean = shares @ LEVELS
     second, third, fourth = (shares @ (LEVELS - mean) ** power for power in (2, 3, 4))

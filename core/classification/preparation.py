@@ -10,7 +10,7 @@ from ..imaging.arrays import Image, as_bytes, resize, size_of
 from ..imaging.pipeline import Pipeline
 from ..segmentation import hmb_mas
 
-Box = tuple[slice, slice]
+type Box = tuple[slice, slice]
 WHOLE: Box = slice(None), slice(None)
 CROP_MARGIN = 0.15
 

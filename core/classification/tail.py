@@ -16,8 +16,8 @@ from keras import layers, ops
 
 from ..imaging.arrays import Array
 
-Tensor = Any
-Fold = tuple[Array, Array]
+type Tensor = Any
+type Fold = tuple[Array, Array]
 """A scale and an offset for each output channel."""
 
 
@@ -69,7 +69,7 @@ def _interpreter(
     ends = np.cumsum([math.prod(shape) for shape in shapes])[:-1].tolist()
 
     def run(x: Tensor, vector: Tensor, drop: Callable[[int, Tensor], Tensor]) -> Tensor:
-        pieces = map(ops.reshape, ops.split(vector, ends), shapes)
+        pieces = map(ops.reshape, ops.split(vector, ends), shapes, strict=True)
         own = {layer: [next(pieces) for _ in layer.weights] for layer in training}
         values = {id(start): x}
         for layer in stack:

@@ -81,7 +81,7 @@ class Trainer:
             self._fitter = key, Fitter(candidate, settings, setup.label_smoothing, log_priors)
         return self._fitter[1]
 
-    def start(self, settings: Settings, seed: Sequence[int]) -> "Training":
+    def start(self, settings: Settings, seed: Sequence[int]) -> Training:
         """The previous training is spoilt."""
         if settings.scaler == AS_PRETRAINED:
             settings = replace(settings, scaler=self._own_scaler)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol
 
 import psutil
 
@@ -17,7 +17,7 @@ from .settings import Settings
 if TYPE_CHECKING:
     from .training import Task, Trainer, Training
 
-Trial: TypeAlias = dict[str, Any]
+type Trial = dict[str, Any]
 """`trial` from 1, `settings`, `seconds`, `ended`, `memory` in MB, and an `error` or else the
 validation figures, `score`, `curve` (epoch, training loss, score) and `pruned`."""
 
@@ -58,10 +58,10 @@ class Order:
         return {"trial": self.number, "settings": self.settings, "error": reason, **empty}
 
 
-Finished: TypeAlias = tuple[Trial, ModelFile | None]
+type Finished = tuple[Trial, ModelFile | None]
 
 
-def _learn(training: "Training", order: Order, progress: Progress) -> Trial:
+def _learn(training: Training, order: Order, progress: Progress) -> Trial:
     epochs, curve = training.settings.epochs, []
     checks = {round(epochs * n / MOST_VALIDATIONS) for n in range(1, MOST_VALIDATIONS + 1)}
     for epoch in range(1, epochs + 1):
@@ -80,7 +80,7 @@ def _out_of_memory(error: Exception) -> bool:
     return any(sign in f"{type(error).__name__} {error}" for sign in signs)
 
 
-def run_trial(trainer: "Trainer", order: Order, progress: Progress = silent) -> Finished:
+def run_trial(trainer: Trainer, order: Order, progress: Progress = silent) -> Finished:
     start, model = time.monotonic(), None
     trial: Trial = {"trial": order.number, "settings": order.settings}
     try:
@@ -107,7 +107,7 @@ class Runner(Protocol):
 class OneDevice:
     width = 1
 
-    def __init__(self, task: "Task", folder: Path) -> None:
+    def __init__(self, task: Task, folder: Path) -> None:
         from .training import Trainer  # imports Keras, which the app does without
 
         self._trainer = Trainer(task, folder)
@@ -116,4 +116,4 @@ class OneDevice:
         return (run_trial(self._trainer, order, progress) for order in orders)
 
 
-MakeRunner: TypeAlias = Callable[["Task", Path], Runner]
+type MakeRunner = Callable[[Task, Path], Runner]

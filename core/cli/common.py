@@ -27,7 +27,7 @@ Name = Annotated[str, typer.Argument(help="The dataset.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
-def open_workspace(folder: Path | None) -> "Workspace":
+def open_workspace(folder: Path | None) -> Workspace:
     from ..workspace import Workspace
 
     return Workspace(folder)
@@ -88,7 +88,7 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda share, stage: bar.update(task, completed=share, description=printable(stage))
 
 
-def finish_runs(workspace: "Workspace", runs: list["Run"]) -> list[dict[str, Any]]:
+def finish_runs(workspace: Workspace, runs: list[Run]) -> list[dict[str, Any]]:
     """In turn. If one does not finish, the rest leave the queue, ready to resume."""
     try:
         return [finish_run(workspace, run) for run in runs]
@@ -97,7 +97,7 @@ def finish_runs(workspace: "Workspace", runs: list["Run"]) -> list[dict[str, Any
             workspace.runs.end(run.id, "interrupted", "The command ended before its turn.")
 
 
-def finish_run(workspace: "Workspace", run: "Run") -> dict[str, Any]:
+def finish_run(workspace: Workspace, run: Run) -> dict[str, Any]:
     """Waits for a queued run, and gives its id and the `result` that it noted."""
     from ..runs.supervisor import wait_for
 

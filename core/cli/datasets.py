@@ -18,7 +18,7 @@ commands = typer.Typer()
 NameOption = Annotated[str, typer.Option(help="The dataset to make, or to add to.")]
 
 
-def _contents(workspace: "Workspace", dataset: "Dataset") -> dict[str, Any]:
+def _contents(workspace: Workspace, dataset: Dataset) -> dict[str, Any]:
     summary = workspace.gallery.summary(dataset.id)
     return {
         "name": dataset.name,
@@ -33,7 +33,7 @@ def _contents(workspace: "Workspace", dataset: "Dataset") -> dict[str, Any]:
     }
 
 
-def _show_report(workspace: "Workspace", report: "Report", as_json: bool) -> None:
+def _show_report(workspace: Workspace, report: Report, as_json: bool) -> None:
     if report.failure or not report.dataset:
         raise UserError(report.failure)
     result = {

@@ -23,7 +23,7 @@ LesionCrop = Annotated[bool, Option("--lesion-crop", help="Show a classifier onl
 SET_HELP = "Fix or narrow a setting: epochs=3, dropout=0.1..0.4, scaler=robust,min-max."
 
 
-def _pipeline(workspace: "Workspace", name_or_text: str | None) -> str | None:
+def _pipeline(workspace: Workspace, name_or_text: str | None) -> str | None:
     from ..workflows.preprocessing import find_pipeline
 
     return name_or_text and str(find_pipeline(workspace, name_or_text))
@@ -77,7 +77,7 @@ def search(
     results = finish_runs(opened, [launch(opened, dataset, request) for request in requests])
     best = max(results, key=lambda result: result["validation"][requests[0].objective])
     if len(results) > 1:
-        best = best | {"searches": list(map(_compared, requests, results))}
+        best = best | {"searches": list(map(_compared, requests, results, strict=True))}
     show(best, as_json)
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from ..errors import UserError
 from ..imaging.arrays import Mask, Size, resize_mask, size_of
 from ..imaging.reading import turn_upright
 
-MaskReader: TypeAlias = Callable[[], tuple[Mask | None, str | None]]
+type MaskReader = Callable[[], tuple[Mask | None, str | None]]
 """Gives the mask and its class, where it has them."""
 UNLABELLED = "lesion"
 """The category of an outline whose image has no class."""

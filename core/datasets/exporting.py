@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from shutil import rmtree
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol
 
 from ..errors import UserError
 from ..imaging.arrays import Mask
@@ -25,8 +25,8 @@ from .inputs import unique_keys
 from .sheets import csv_bytes
 from .sources import GB
 
-Format: TypeAlias = Literal["isic", "coco", "cvat"]
-File: TypeAlias = tuple[str, bytes]
+type Format = Literal["isic", "coco", "cvat"]
+type File = tuple[str, bytes]
 MAX_DOWNLOAD_BYTES = 2 * GB
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|\.(?=[a-zA-Z]{3,5}$)')
 """What some system forbids in a name, and a dot that would pass for an extension's."""

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeAlias
 
 from ..errors import UserError
 from .names import DIAGNOSIS
 
-Columns: TypeAlias = Mapping[str, Sequence[str]]
+type Columns = Mapping[str, Sequence[str]]
 
 NO_LABELS = "none"
 """The choice of label column that takes no labels from sheets."""

@@ -101,7 +101,7 @@ def column_names(header: list[str]) -> list[str]:
     return names
 
 
-def read_table(source: Path | bytes) -> "DataFrame":
+def read_table(source: Path | bytes) -> DataFrame:
     """A sheet with a header. Every cell is text, and column names are in lower case."""
     import pandas as pd
 
@@ -114,7 +114,7 @@ def _guarded(value: Any) -> Any:
     return "'" + value if risky else value
 
 
-def csv_bytes(table: "DataFrame") -> bytes:
+def csv_bytes(table: DataFrame) -> bytes:
     """UTF-8 CSV in which no text is taken for a formula. Reading it back removes the guard."""
     guarded = table.astype(object).map(_guarded).rename(columns=_guarded)
     text: str = guarded.to_csv(index=False, lineterminator="\n")

@@ -98,7 +98,7 @@ class ClassScores:
         sizes = self.matrix.sum(axis=1)
         present = int(np.count_nonzero(sizes))
         return {
-            "class": self.classes[sizes.argmax()] if self.n else None,
+            "class": self.classes[int(sizes.argmax())] if self.n else None,
             "accuracy": _ratio(sizes.max(), self.n),
             "balanced_accuracy": 1 / present if present > 1 else None,
         }

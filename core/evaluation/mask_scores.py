@@ -25,7 +25,7 @@ class Counts:
     true_negative: int
 
     @classmethod
-    def of(cls, predicted: Mask, truth: Mask) -> "Counts":
+    def of(cls, predicted: Mask, truth: Mask) -> Counts:
         both = int(np.count_nonzero(predicted & truth))
         extra, missed = int(np.count_nonzero(predicted)) - both, int(np.count_nonzero(truth)) - both
         return cls(both, extra, missed, truth.size - both - extra - missed)

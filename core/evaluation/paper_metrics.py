@@ -61,7 +61,7 @@ def paper_metrics(scores: ClassScores, truth: Array, p: Array) -> dict[str, floa
     pooled = count_rates(*counts)
     found = {f"macro_{rate}": scores.macro(rate) for rate in RATES}
     found |= {f"pooled_{rate}": pooled[rate] for rate in RATES} | _losses(y.astype(float), p)
-    found["macro_auc"] = mean_of_defined(map(area_under_roc, y.T, p.T))
+    found["macro_auc"] = mean_of_defined(map(area_under_roc, y.T, p.T, strict=True))
     found["pooled_balanced_accuracy"] = mean_of_defined(
         [pooled["sensitivity"], pooled["specificity"]]
     )

@@ -8,7 +8,7 @@ import numpy as np
 from .paper_metrics import TITLES
 from .predictions import Predictions
 
-Rows = list[dict[str, Any]]
+type Rows = list[dict[str, Any]]
 UNDEFINED = "undefined"
 
 

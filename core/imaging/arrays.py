@@ -1,17 +1,17 @@
 """The array types that every part shares, and resizing for each."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Image: TypeAlias = NDArray[Any]
+type Image = NDArray[Any]
 """(height, width, 3) uint8 RGB, upright."""
-Mask: TypeAlias = NDArray[Any]
+type Mask = NDArray[Any]
 """(height, width) bool. True is lesion."""
-Array: TypeAlias = NDArray[Any]
-Size: TypeAlias = tuple[int, int]
+type Array = NDArray[Any]
+type Size = tuple[int, int]
 """(width, height) in pixels."""
 
 

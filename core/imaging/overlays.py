@@ -1,14 +1,13 @@
 """Outlines and heat maps drawn over an image, in colours that colour-blind viewers can part."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import cv2
 import numpy as np
 
 from .arrays import Array, Image, Mask, as_bytes, resize, resize_mask, size_of
 
-Colour: TypeAlias = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 
 # Hue and lightness both differ, so the three stay apart under every common deficiency.
 GREEN: Colour = (110, 240, 130)

@@ -109,7 +109,7 @@ def _opened(source: bytes | Path) -> Iterator[PIL.Image.Image]:
 def _orientation(file: PIL.Image.Image) -> int:
     try:
         found = file.getexif().get(ExifTags.Base.Orientation)
-    except (SyntaxError, ValueError):  # viewers show a picture whose EXIF block is broken
+    except SyntaxError, ValueError:  # viewers show a picture whose EXIF block is broken
         return 1
     return int(found) if found and found in range(1, 9) else 1
 
@@ -123,7 +123,7 @@ def _to_srgb(profile: bytes, mode: str) -> Any:
             return None
         srgb = ImageCms.createProfile("sRGB")
         return ImageCms.buildTransform(source, srgb, mode, "RGB", flags=ImageCms.Flags.NOCACHE)
-    except (OSError, ImageCms.PyCMSError):
+    except OSError, ImageCms.PyCMSError:
         return None
 
 

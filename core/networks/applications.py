@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import layers
 
-Tensor = Any
+type Tensor = Any
 
 
 def _copy(operation: Any) -> Any:

@@ -10,8 +10,8 @@ from ..errors import UserError
 from .model_file import ModelFile
 from .weights import Hub, KerasApplications, Source, fetch, in_order
 
-Tensor = Any
-Network = Any
+type Tensor = Any
+type Network = Any
 
 PRETRAINING_SCALERS = {
     "imagenet": ((123.675, 116.28, 103.53), (58.395, 57.12, 57.375)),

@@ -8,7 +8,7 @@ from keras import layers
 
 from .backbones import BACKBONES, pretrained, scaled_for
 
-Tensor = Any
+type Tensor = Any
 
 
 @dataclass(frozen=True)

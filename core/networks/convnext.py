@@ -8,7 +8,7 @@ from keras import layers
 
 from ..imaging.arrays import Array
 
-Tensor = Any
+type Tensor = Any
 
 
 def _normalise(x: Tensor, name: str) -> Tensor:

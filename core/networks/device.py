@@ -30,7 +30,7 @@ def _card(fact: str = "name") -> str | None:
     command = ["nvidia-smi", f"--query-gpu={fact}", "--format=csv,noheader"]
     try:
         answer = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return None
     cards = dict(enumerate(answer.stdout.splitlines()))
     first = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")[0]

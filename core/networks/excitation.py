@@ -6,7 +6,7 @@ from typing import Any
 import keras
 from keras import layers
 
-Tensor = Any
+type Tensor = Any
 OPEN = 4.0
 """A gate starts at sigmoid(4), nearly open, so that the pretrained features survive."""
 

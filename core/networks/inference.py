@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..imaging.arrays import Array
 from .device import leave_gpu_to_runs
 from .model_file import ModelFile
 
-Predict: TypeAlias = Callable[..., Array]
+type Predict = Callable[..., Array]
 """One float32 batch for each of the network's inputs, to its one output."""
 
 

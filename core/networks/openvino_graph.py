@@ -20,9 +20,9 @@ sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino
 import openvino.opset13 as ops
 
-Node = Any
-Config = dict[str, Any]
-Ranges = dict[str, tuple[float, float]]
+type Node = Any
+type Config = dict[str, Any]
+type Ranges = dict[str, tuple[float, float]]
 
 ACTIVATIONS: dict[str, Callable[[Node], Node]] = {
     "linear": lambda x: x,

@@ -13,7 +13,7 @@ from keras import layers
 
 from ..imaging.arrays import Array
 
-Tensor = Any
+type Tensor = Any
 
 
 def _convolve(x: Tensor, filters: int, kernel: int, stride: int, name: str, relu: bool) -> Tensor:

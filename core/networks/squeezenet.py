@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import layers
 
-Tensor = Any
+type Tensor = Any
 STAGES = [(16, 64)] * 2, [(32, 128)] * 2, [(48, 192)] * 2 + [(64, 256)] * 2
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import keras
 import numpy as np
@@ -13,8 +13,6 @@ from ..imaging.arrays import Array
 from ..parallel import in_parallel
 from ..progress import Progress
 from .device import gpu_has_bfloat16, on_gpu
-
-Batch = TypeVar("Batch")
 
 
 def prepare(seed: int) -> None:
@@ -35,7 +33,7 @@ def warm_cosine(peak: float, steps: int) -> Any:
     return schedule(peak / 50, max(1, steps - warm), 0.01, warmup_target=peak, warmup_steps=warm)
 
 
-def made_ahead(
+def made_ahead[Batch](
     make: Callable[[Array, np.random.Generator], Batch], order: Array, rng: np.random.Generator
 ) -> Iterator[Batch]:
     """A batch for each row of `order`, made on other threads so that a GPU does not wait.

@@ -12,8 +12,8 @@ from ..errors import UserError
 from ..imaging.arrays import Array
 from ..ordering import natural
 
-Network = Any
-Fill = Callable[[Network, Mapping[str, Array]], None]
+type Network = Any
+type Fill = Callable[[Network, Mapping[str, Array]], None]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class KerasApplications:
         network.load_weights(path)
 
 
-Source = Hub | KerasApplications
+type Source = Hub | KerasApplications
 
 
 def fetch(name: str, title: str, source: Source) -> Path:

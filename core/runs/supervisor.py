@@ -94,7 +94,7 @@ def _supervise(workspace: Workspace, stop: threading.Event, last: int | None) ->
                         stop.wait(POLL_SECONDS)
         except Timeout:
             stop.wait(POLL_SECONDS)
-        except (OSError, sqlite3.Error):
+        except OSError, sqlite3.Error:
             logging.getLogger(__name__).exception("Could not supervise runs; trying again")
             stop.wait(5)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import optuna
@@ -12,7 +12,7 @@ from .optimisers import OPTIMISERS
 from .sampler import SwarmSampler
 from .space import Space
 
-Proposal: TypeAlias = Mapping[str, Any]
+type Proposal = Mapping[str, Any]
 
 PATIENCE = 20
 """Repeated proposals in a row after which an untried setting is drawn at random."""

@@ -6,15 +6,14 @@ evaluated and is sent their costs, so the caller decides when and where they are
 
 from collections.abc import Callable, Generator
 from contextlib import suppress
-from typing import TypeAlias
 
 import numpy as np
 
 from ..imaging.arrays import Array
 
-Moves: TypeAlias = Generator[Array, Array, None]
+type Moves = Generator[Array, Array]
 """Yields (k, dimensions) points that do not depend on each other, and is sent their k costs."""
-Step: TypeAlias = Callable[["Swarm", int, int], Moves]
+type Step = Callable[[Swarm, int, int], Moves]
 """One iteration, given its number from 0 and the number of iterations."""
 
 

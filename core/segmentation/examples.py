@@ -20,7 +20,7 @@ class Examples:
         return len(self.images)
 
     @classmethod
-    def collect(cls, pairs: Iterable[tuple[Image, Mask]], count: int, folder: Path) -> "Examples":
+    def collect(cls, pairs: Iterable[tuple[Image, Mask]], count: int, folder: Path) -> Examples:
         size = FRAME, FRAME
         layout = np.dtype([("image", "u1", (*size, 3)), ("mask", "?", size)])
         each = (np.array((resize(i, size), resize_mask(m, size)), layout) for i, m in pairs)

@@ -78,7 +78,7 @@ def central_region(binary: Array, margin: int) -> Mask:
     if count == 1:
         return binary > 0
     nearness = np.exp(-_radius_squared(len(binary)) / (2 * CENTRE_SPREAD**2))
-    chosen = np.bincount(regions.ravel(), nearness.ravel())[1:].argmax() + 1
+    chosen = np.bincount(regions.ravel().astype(int), nearness.ravel())[1:].argmax() + 1
     hull = cv2.convexHull(cv2.findNonZero(as_bytes(regions == chosen)))
     filled = cv2.fillConvexPoly(np.zeros_like(binary), hull, 255)
     return (

@@ -25,7 +25,7 @@ def simulated_click(
         count, regions, statistics, _ = cv2.connectedComponentsWithStats(as_bytes(error))
         areas = statistics[1:, cv2.CC_STAT_AREA]
         if count > 1 and areas.max() > area:
-            largest, area = regions == areas.argmax() + 1, areas.max()
+            largest, area = regions == areas.argmax() + 1, int(areas.max())
     if largest is None:
         return None
     depth = _depth(largest).ravel()

@@ -49,7 +49,7 @@ class Evaluation:
                 found[column] = [value or "not given" for value in values]
         return found
 
-    def compared_with(self, other: "Evaluation") -> dict[str, Any]:
+    def compared_with(self, other: Evaluation) -> dict[str, Any]:
         """On the images that neither model has seen."""
         own, others = ([image.id for image in one.images] for one in (self, other))
         _, ours, theirs = np.intersect1d(own, others, return_indices=True)

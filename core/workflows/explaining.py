@@ -35,7 +35,7 @@ def methods_for(classifier: Classifier) -> list[str]:
 
 
 @lru_cache(maxsize=2)
-def _explainer(classifier: Classifier) -> "Explainer":
+def _explainer(classifier: Classifier) -> Explainer:
     from ..evaluation.explanations import Explainer
 
     return Explainer(classifier.model)

@@ -34,7 +34,7 @@ def read_clicks(path: Path) -> dict[str, list[Click]]:
         try:
             x, y, inside = (float(value) for value in values)
             click = Click(math.floor(x), math.floor(y), {1.0: True, 0.0: False}[inside])
-        except (ValueError, KeyError, OverflowError):
+        except ValueError, KeyError, OverflowError:
             raise UserError(
                 f"Click {number} in {path.name} reads {', '.join(values)}: "
                 "x and y must be numbers, and inside 1 or 0."

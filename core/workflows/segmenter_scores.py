@@ -51,7 +51,7 @@ class SegmenterScores:
     def summary(self) -> dict[str, Any]:
         return {"n": len(self.images), "excluded": self.excluded, "missing": 0, **self._means}
 
-    def compared_with(self, old: "SegmenterScores") -> dict[str, Any] | None:
+    def compared_with(self, old: SegmenterScores) -> dict[str, Any] | None:
         """On the images that neither model has seen."""
         before = {scored.image.id: scored.score.jaccard for scored in old.images}
         pairs = [(s.score.jaccard, before[s.image.id]) for s in self.images if s.image.id in before]

@@ -3,13 +3,13 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from .database import Database
 
 MOST_VALUES = 100
 """A column with more distinct values than this is searched by typing, not from a list."""
-Choices: TypeAlias = tuple[str | None, ...]
+type Choices = tuple[str | None, ...]
 
 
 @dataclass(frozen=True)

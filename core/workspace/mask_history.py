@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-Origin: TypeAlias = Literal["reference", "method", "model", "person"]
-Verdict: TypeAlias = Literal["accepted", "rejected", "flagged", "chosen", "failed"]
+type Origin = Literal["reference", "method", "model", "person"]
+type Verdict = Literal["accepted", "rejected", "flagged", "chosen", "failed"]
 """`chosen`: a person saved this version to go on from. `failed`: a method gave up."""
 
 # Places in the review queue, on either side of the confidences, which run from 0 to 1.

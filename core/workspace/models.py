@@ -4,14 +4,14 @@ import re
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ..errors import UserError
 from .database import Database
 from .datasets import valid_name
 from .files import Files, free_unused
 
-Task: TypeAlias = Literal["segmenter", "classifier"]
+type Task = Literal["segmenter", "classifier"]
 SHIPPED: dict[Task, str] = {"classifier": "classifier", "segmenter": "unet"}
 """The names that the shipped models take."""
 

@@ -6,12 +6,12 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from ..errors import UserError
 from .database import Database
 
-State: TypeAlias = Literal["queued", "running", "finished", "failed", "cancelled", "interrupted"]
+type State = Literal["queued", "running", "finished", "failed", "cancelled", "interrupted"]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from .model_manager import ask_about_classes
 from .pictures import lazy_tabs
 from .text import empty_state, plain, research_notice
 
-Views = dict[str, Callable[[], object]]
+type Views = dict[str, Callable[[], object]]
 EXCLUDED = (
     "Excluded: what the model was trained or tuned on, its copies, and other pictures of the "
     "same lesions or patients."

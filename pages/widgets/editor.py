@@ -25,7 +25,7 @@ def _follow_editor(key: str) -> None:
     """The editor changes image by itself; other pages should then show that image too."""
     try:
         choose_image(open_workspace().images.get(int(st.session_state[key].opened)))
-    except (UserError, TypeError):
+    except UserError, TypeError:
         return
 
 

@@ -45,7 +45,7 @@ class Fields:
             raise UserError(f"The request's {name} is not one of {', '.join(map(str, known))}.")
         return value
 
-    def each(self, name: str) -> list["Fields"]:
+    def each(self, name: str) -> list[Fields]:
         items = self._values.get(name)
         if not (items and isinstance(items, list) and all(isinstance(i, dict) for i in items)):
             raise UserError(f"The request has no list of {name}.")

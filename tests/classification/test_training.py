@@ -39,7 +39,7 @@ def test_fine_tuning_changes_only_the_last_layers_and_leaves_nothing_behind(trai
     changed = {
         name
         for name, values in before.weights.items()
-        if not all(map(np.array_equal, values, tuned.weights[name]))
+        if not all(map(np.array_equal, values, tuned.weights[name], strict=True))
     }
     parts = "expand", "depthwise", "project"
     blocks = {f"block_{number}_{part}" for number in (15, 16) for part in parts}

@@ -34,7 +34,8 @@ def test_every_metric_agrees_with_scikit_learn_or_keras():
             "mcc": sk.matthews_corrcoef,
         }
         expected |= {
-            f"{average}_{n}": np.mean([*map(f, truth.T, called.T)]) for n, f in rates.items()
+            f"{average}_{n}": np.mean([*map(f, truth.T, called.T, strict=True)])
+            for n, f in rates.items()
         }
     expected |= {
         "macro_auc": sk.roc_auc_score(TRUTH, P, multi_class="ovr"),

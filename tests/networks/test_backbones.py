@@ -99,7 +99,7 @@ def test_weights_in_keras_own_format_load_from_a_folder(tmp_path, monkeypatch):
         save_weights_to_hdf5_group(file, saved)
     monkeypatch.setenv("LESIONLAB_WEIGHTS", str(tmp_path))
     loaded = backbones.pretrained("mobilenet", keras.Input((64, 64, 3)))
-    assert all(map(np.array_equal, loaded.get_weights(), saved.get_weights()))
+    assert all(map(np.array_equal, loaded.get_weights(), saved.get_weights(), strict=True))
 
 
 @pytest.mark.parametrize(
