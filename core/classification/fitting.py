@@ -8,7 +8,7 @@ import keras
 import numpy as np
 
 from ..imaging.arrays import Array
-from ..networks.device import on_gpu
+from ..networks.device import tensorflow_on_cpu
 from ..networks.training import warm_cosine
 from .network import Candidate
 from .settings import LOSSES, WEIGHT_OPTIMISERS, Settings
@@ -51,7 +51,7 @@ class Fitter:
             optimiser.weight_decay = optimiser.add_variable((), name="weight_decay")
         self.tail.compile(optimiser, _loss(settings.loss, smoothing))
         optimiser.build(self.tail.trainable_variables)
-        if keras.backend.backend() == "tensorflow" and not on_gpu():
+        if tensorflow_on_cpu():
             _fuse(optimiser, self.tail.vector)
         # Each starts filled with one number.
         self._fresh = [variable.numpy().flat[0] for variable in optimiser.variables]

@@ -15,6 +15,7 @@ import numpy as np
 from keras import layers, ops
 
 from ..imaging.arrays import Array
+from ..networks.convnext_on_cpu import stand_in
 
 type Tensor = Any
 type Fold = tuple[Array, Array]
@@ -75,7 +76,9 @@ def _interpreter(
         for layer in stack:
             x = keras.tree.map_structure(lambda source: values[id(source)], layer.input)
             weights = own.get(layer) or [ops.convert_to_tensor(w) for w in layer.weights]
-            if isinstance(layer, layers.Conv2D | layers.DepthwiseConv2D):
+            if compute := stand_in(layer):
+                x = compute(layer, weights, x)
+            elif isinstance(layer, layers.Conv2D | layers.DepthwiseConv2D):
                 x = _convolve(layer, x, weights, folds.get(layer))
             elif layer in dropouts:
                 x = drop(dropouts.index(layer), x)

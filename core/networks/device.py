@@ -66,6 +66,19 @@ def on_gpu() -> bool:
     return any(device.startswith(("gpu", "cuda")) for device in keras.distribution.list_devices())
 
 
+def tensorflow_on_cpu() -> bool:
+    import keras
+
+    return keras.backend.backend() == "tensorflow" and not on_gpu()
+
+
+def cpu_has(feature: str) -> bool:
+    """By NumPy's name for it."""
+    from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
+
+    return bool(__cpu_features__.get(feature))
+
+
 def gpu_has_bfloat16() -> bool:
     return on_gpu() and float(_card("compute_cap") or 0) >= 8
 

@@ -6,23 +6,18 @@ from typing import Any
 
 import keras
 import numpy as np
-from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 
 from ..errors import UserError
 from ..imaging.arrays import Array
 from ..parallel import in_parallel
 from ..progress import Progress
-from .device import gpu_has_bfloat16, on_gpu
+from .device import cpu_has, gpu_has_bfloat16, tensorflow_on_cpu
 
 
 def prepare(seed: int) -> None:
     """Seeds Keras, and picks 16-bit floats where the device has matrix units for them."""
     keras.utils.set_random_seed(seed)
-    fast = gpu_has_bfloat16() or (
-        not on_gpu()
-        and keras.backend.backend() == "tensorflow"
-        and __cpu_features__.get("AVX512_SPR")
-    )
+    fast = gpu_has_bfloat16() or (tensorflow_on_cpu() and cpu_has("AVX512_SPR"))
     keras.config.set_dtype_policy("mixed_bfloat16" if fast else "float32")
 
 

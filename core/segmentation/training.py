@@ -14,6 +14,7 @@ from ..evaluation.mask_scores import jaccard
 from ..imaging.arrays import Array, Image, as_bytes, resize
 from ..imaging.overlays import BLUE, WHITE, outline
 from ..networks.blocks import Style
+from ..networks.convnext_on_cpu import quicken
 from ..networks.inference import keras_predictor
 from ..networks.model_file import ModelFile
 from ..networks.openvino_graph import input_ranges
@@ -42,6 +43,7 @@ def cross_entropy_and_jaccard(truth: Any, logits: Any) -> Any:
 def compile_for(network: keras.Model, recipe: Recipe, steps: int) -> None:
     rate = recipe.learning_rate if recipe.published else warm_cosine(recipe.learning_rate, steps)
     loss = cross_entropy if recipe.published else cross_entropy_and_jaccard
+    quicken(network)
     network.compile(keras.optimizers.Adam(rate), loss)
 
 
