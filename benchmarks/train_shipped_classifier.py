@@ -7,9 +7,15 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from core.classification.calibration import calibrated
+from core.classification.examples import Examples
+from core.classification.preparation import Preparation
 from core.classification.recipes import CONTINUED
 from core.cli.common import finish_run
 from core.datasets.classes import ISIC_CODES
+from core.imaging.reading import read_image
 from core.networks.model_file import SUFFIX, ModelFile
 from core.parallel import in_batches
 from core.paths import ASSETS
@@ -20,6 +26,9 @@ from core.workspace.datasets import Dataset
 from core.workspace.images import Facts
 
 from .ham10000 import CROPS, FRAMES, photos
+
+LEAN = 0.25
+"""Of each class's log frequency: the least step at which validation reaches the aim of 75%."""
 
 
 def add_ham10000(workspace: Workspace) -> Dataset:
@@ -43,6 +52,19 @@ def in_isic_order(model: ModelFile) -> ModelFile:
     return replace(model, card=model.card | {"classes": ISIC_CODES}, weights=model.weights | last)
 
 
+def leaning_to_rare_classes(model: ModelFile) -> ModelFile:
+    """Training allows for rarity, but too little once it knows the rare images by heart."""
+    val = [photo for photo in photos(FRAMES, CROPS) if photo.part == "val"]
+    labels = np.array([model.card["classes"].index(photo.label) for photo in val])
+    prepare = Preparation.of(model.card)
+    pixels = np.stack([prepare(read_image(photo.path)[0], model.input_side) for photo in val])
+    kernel, bias = model.weights[model.output]
+    rarity = -np.log(np.bincount(labels), dtype=np.float32)
+    shift = LEAN * model.card["temperature"] * (rarity - rarity.mean())
+    leaning = replace(model, weights=model.weights | {model.output: [kernel, bias + shift]})
+    return calibrated(leaning, Examples(pixels, labels))
+
+
 def trained(workspace: Workspace, request: RecipeRequest) -> str:
     """The model's name."""
     earlier = [run for run in workspace.runs.all() if run.settings["recipe"] == request.recipe]
@@ -56,7 +78,7 @@ def main() -> None:
     workspace = Workspace(Path(sys.argv[1]))
     first = trained(workspace, RecipeRequest("transfer"))
     model = find_model(workspace, trained(workspace, RecipeRequest(CONTINUED, model=first)))
-    compact = in_isic_order(model).to_bytes(compact=True)
+    compact = leaning_to_rare_classes(in_isic_order(model)).to_bytes(compact=True)
     (ASSETS / "models" / f"classifier{SUFFIX}").write_bytes(compact)
 
 
