@@ -29,8 +29,10 @@ class Hub:
         return f"model.safetensors from huggingface.co/{self.repository}"
 
     def download(self) -> Path:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
 
+        # Mirrors advise a timeout of years, and the HTTP client overflows past 24 days.
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86_400)
         return Path(hf_hub_download(self.repository, "model.safetensors"))
 
     def load(self, network: Network, path: Path) -> None:

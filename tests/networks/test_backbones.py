@@ -1,3 +1,4 @@
+import os
 import pickle
 import subprocess
 import sys
@@ -119,3 +120,10 @@ def test_unreachable_weights_say_how_to_supply_them(monkeypatch, name, message):
 def test_an_unknown_name_lists_the_known():
     with pytest.raises(UserError, match="mobilenetv2"):
         backbones.backbone_named("alexnet")
+
+
+def test_weights_download_under_a_mirror_s_endless_timeout(tmp_path):
+    code = "from core.networks.backbones import *; BACKBONES['mobilenetv3-small'].source.download()"
+    settings = {"HF_HOME": str(tmp_path), "HF_HUB_ETAG_TIMEOUT": "1500000000"}
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=os.environ | settings, check=True)
+    assert next(tmp_path.rglob("model.safetensors")).stat().st_size > 1e6
