@@ -58,7 +58,7 @@ def keras_loop(network: Any, paths: list[Path], out: Path, flips: list[tuple[int
 
 
 def folder(network: Any, title: str, paths: list[Path], scratch: Path) -> list[object]:
-    propose = Proposer(Workspace(scratch / "workspace"), "unet")
+    propose = Proposer(Workspace(scratch / "workspace"), "unet", many=True)
     ways = [
         lambda: segment_files(paths, scratch, propose, {}, silent),
         lambda: keras_loop(network, paths, scratch, [(), (1,), (2,), (1, 2)]),

@@ -35,8 +35,9 @@ def evaluate(
         if found.card["task"] == "segmenter":
             if report or predictions:
                 raise UserError("--report and --predictions are for classifiers.")
-            previous = load_segmenter(opened, against) if against else None
-            scores = evaluate_segmenter(opened, ready(found, "segmenter"), dataset, progress)
+            previous = load_segmenter(opened, against, many=True) if against else None
+            segmenter = ready(found, "segmenter", many=True)
+            scores = evaluate_segmenter(opened, segmenter, dataset, progress)
             summary = scores.summary()
             if previous:
                 others = evaluate_segmenter(opened, previous, dataset, progress)

@@ -38,7 +38,7 @@ def segment(
     from ..workflows.segmenting import Proposer
 
     corrections = read_clicks(clicks) if clicks else {}
-    propose = Proposer(open_workspace(workspace), method, model)
+    propose = Proposer(open_workspace(workspace), method, model, many=True)
     with progress_bar() as progress:
         report = segment_files(inputs, out, propose, corrections, progress)
     show(report, as_json)

@@ -1,7 +1,7 @@
 """Running a model file on batches: through OpenVINO where it has every layer, else Keras."""
 
-import threading
 from collections.abc import Callable, Sequence
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ def keras_predictor(network: Any) -> Predict:
 
 
 def tapped_predictor(
-    model: ModelFile, layers: Sequence[str], exact: bool = True
+    model: ModelFile, layers: Sequence[str], exact: bool = True, batch: int | None = None
 ) -> Callable[..., list[Array]]:
     """Gives the named layers' outputs. Safe to call from any thread."""
     from . import openvino_graph
@@ -40,17 +40,22 @@ def tapped_predictor(
         whole = model.to_keras()
         network = keras.Model(whole.input, [whole.get_layer(name).output for name in layers])
         return lambda *batches: _through_keras(network, batches)
-    request = openvino_graph.compile_graph(model, layers, exact).create_infer_request()
-    lock = threading.Lock()
+    graph = openvino_graph.compile_graph(model, layers, exact, batch)
+    idle: SimpleQueue[Any] = SimpleQueue()
+    for _ in range(graph.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")):
+        idle.put(graph.create_infer_request())
 
     def predict(*batches: Array) -> list[Array]:
-        with lock:
+        request = idle.get()
+        try:
             return list(request.infer(list(batches), share_inputs=True).to_tuple())
+        finally:
+            idle.put(request)
 
     return predict
 
 
-def predictor(model: ModelFile, exact: bool = False) -> Predict:
-    """Unless `exact`, trades a little precision for speed."""
-    predict = tapped_predictor(model, [model.output], exact)
+def predictor(model: ModelFile, exact: bool = False, batch: int | None = None) -> Predict:
+    """Unless `exact`, trades a little precision for speed. `batch` is as for `compile_graph`."""
+    predict = tapped_predictor(model, [model.output], exact, batch)
     return lambda *batches: predict(*batches)[0]

@@ -46,26 +46,30 @@ def model_title(name: str) -> str:
     return _TITLES.get(name, name)
 
 
-def ready(model: ModelFile, task: Task) -> Any:
+def ready(model: ModelFile, task: Task, many: bool = False) -> Any:
     if model.card.get("task") != task:
         raise UserError(f"That model is a {model.card.get('task')}, and this needs a {task}.")
-    return Segmenter(model) if task == "segmenter" else Classifier(model)
+    if task == "classifier":
+        return Classifier(model)
+    return Segmenter.for_many(model) if many else Segmenter(model)
 
 
 @lru_cache(maxsize=5)
-def _kept(path: Path, task: Task) -> Any:
-    return ready(ModelFile.read(path), task)
+def _kept(path: Path, task: Task, many: bool) -> Any:
+    return ready(ModelFile.read(path), task, many)
 
 
-def _load(workspace: Workspace, task: Task, name_or_path: str | None) -> Any:
+def _load(workspace: Workspace, task: Task, name_or_path: str | None, many: bool = False) -> Any:
     path = model_path(workspace, name_or_path or in_use(workspace, task))
     with _loading:  # or a roomful of visitors would each load it
-        return _kept(path, task)
+        return _kept(path, task, many)
 
 
-def load_segmenter(workspace: Workspace, name_or_path: str | None = None) -> Segmenter:
+def load_segmenter(
+    workspace: Workspace, name_or_path: str | None = None, many: bool = False
+) -> Segmenter:
     """Ready to predict, and kept so. By default, the one in use."""
-    return _load(workspace, "segmenter", name_or_path)
+    return _load(workspace, "segmenter", name_or_path, many)
 
 
 def load_classifier(workspace: Workspace, name_or_path: str | None = None) -> Classifier:

@@ -38,7 +38,7 @@ def launch(
 def carry_out(workspace: Workspace, run: Run) -> None:
     """An image gets no new version where a person has made, accepted or rejected the like."""
     rules = run.settings["rules"] and Settings(**run.settings["rules"])
-    propose = Proposer(workspace, run.settings["method"], run.settings["model"], rules)
+    propose = Proposer(workspace, run.settings["method"], run.settings["model"], rules, many=True)
     images, last = (
         workspace.images.of(workspace.datasets.get(run.dataset_id).id),
         run.facts.get("last", 0),

@@ -51,6 +51,7 @@ class Proposer:
         method: str,
         model: str | None = None,
         settings: hmb_mas.Settings | None = None,
+        many: bool = False,
     ) -> None:
         if method not in METHODS:
             raise UserError(f"No method is named {method!r}. There are: {', '.join(METHODS)}.")
@@ -60,7 +61,7 @@ class Proposer:
         self.seen: dict[str, Array] = {}
         if self._settings is None:
             self._model = model or in_use(workspace, "segmenter")
-            self._segmenter = load_segmenter(workspace, self._model)
+            self._segmenter = load_segmenter(workspace, self._model, many)
             self.seen = self._segmenter.model.seen
 
     def __call__(self, pixels: Image, size: Size) -> Proposal:

@@ -5,6 +5,7 @@ import pytest
 from core.evaluation.mask_scores import jaccard
 from core.imaging.arrays import as_bytes, size_of
 from core.imaging.synthetic import synthetic_lesion
+from core.parallel import in_parallel
 from core.segmentation.unet import enlarge
 from core.workflows.models import SHIPPED_UNET, load_segmenter, model_path
 from core.workflows.segmenting import NO_LESION, Proposer
@@ -23,6 +24,13 @@ def test_it_outlines_synthetic_lesions(unet):
     lesions = [synthetic_lesion(seed) for seed in range(8)]
     scores = [jaccard(unet(one.image).mask(size_of(one.mask)), one.mask) for one in lesions]
     assert np.mean(scores) > 0.8
+
+
+def test_many_at_once_get_the_masks_that_they_get_alone(unet, workspace):
+    images = [synthetic_lesion(seed).image for seed in range(8)]
+    together = in_parallel(load_segmenter(workspace, many=True), images, threads=4)
+    for image, prediction in zip(images, together, strict=True):
+        assert jaccard(prediction.mask((640, 480)), unet(image).mask((640, 480))) > 0.995
 
 
 def test_a_mirrored_image_gives_the_mirrored_mask(unet):
