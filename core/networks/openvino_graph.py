@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from ..imaging.arrays import Array
-from ..parallel import THREADS
 from .model_file import ModelFile
 
 # OpenVINO imports its converter if it can, and the converter reports that import to Intel.
@@ -206,13 +205,12 @@ def _graph(model: ModelFile, ranges: Ranges) -> tuple[list[Node], dict[str, Node
     return [inputs[name] for name in model.inputs], nodes
 
 
-def _compile(outputs: list[Node], inputs: list[Node], exact: bool, batch: int | None = None) -> Any:
-    graph = openvino.Model(outputs, inputs)
-    options = {"ENABLE_CPU_PINNING": False} | ({"INFERENCE_PRECISION_HINT": "f32"} if exact else {})
-    if batch:
-        graph.reshape({one: [batch, *one.partial_shape[1:]] for one in graph.inputs})
-        options["NUM_STREAMS"] = str(THREADS)
-    return openvino.Core().compile_model(graph, "CPU", options)
+def _compile(outputs: list[Node], inputs: list[Node], exact: bool, at_once: int = 1) -> Any:
+    options = {"ENABLE_CPU_PINNING": False, "NUM_STREAMS": at_once}
+    precision = {"INFERENCE_PRECISION_HINT": "f32"} if exact else {}
+    return openvino.Core().compile_model(
+        openvino.Model(outputs, inputs), "CPU", options | precision
+    )
 
 
 def input_ranges(model: ModelFile, samples: Iterable[Array]) -> Ranges:
@@ -232,11 +230,11 @@ def input_ranges(model: ModelFile, samples: Iterable[Array]) -> Ranges:
     return {layer["name"]: (low, high) for layer, low, high in spans if low < high}
 
 
-def compile_graph(model: ModelFile, layers: Iterable[str], exact: bool, batch: int | None) -> Any:
+def compile_graph(model: ModelFile, layers: Iterable[str], exact: bool, at_once: int) -> Any:
     """Takes what the Keras model does, and gives those layers' outputs as it would.
 
-    Unless `exact`, may compute in 8 or 16 bits. With `batch`, a call takes just that many images,
-    and several calls share out the cores: each is slower, and together they are faster.
+    Unless `exact`, may compute in 8 or 16 bits. `at_once` calls share out the cores, and give the
+    same answers: each is slower, and together they are faster.
     """
     inputs, nodes = _graph(model, {} if exact else model.card.get("input_ranges", {}))
-    return _compile([_channels_last(nodes[name]) for name in layers], inputs, exact, batch)
+    return _compile([_channels_last(nodes[name]) for name in layers], inputs, exact, at_once)

@@ -1,7 +1,6 @@
 """A mask, a confidence and an uncertainty map from any trained segmenter."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import cv2
 import numpy as np
@@ -64,11 +63,6 @@ class Segmenter:
         self.model = model
         self._predict = predict or predictor(model)
         self._pipeline = Pipeline.parse(model.card.get("pipeline", ""))
-
-    @classmethod
-    def for_many(cls, model: ModelFile) -> Self:
-        """Quicker over many images on several threads, and slower for one."""
-        return cls(model, predictor(model, batch=2 if model.card["several_views"] else 1))
 
     def __call__(self, image: Image) -> Prediction:
         side, several = self.model.input_side, self.model.card["several_views"]

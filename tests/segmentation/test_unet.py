@@ -30,7 +30,7 @@ def test_many_at_once_get_the_masks_that_they_get_alone(unet, workspace):
     images = [synthetic_lesion(seed).image for seed in range(8)]
     together = in_parallel(load_segmenter(workspace, many=True), images, threads=4)
     for image, prediction in zip(images, together, strict=True):
-        assert jaccard(prediction.mask((640, 480)), unet(image).mask((640, 480))) > 0.995
+        np.testing.assert_allclose(prediction.logits, unet(image).logits, atol=1e-4)
 
 
 def test_a_mirrored_image_gives_the_mirrored_mask(unet):
