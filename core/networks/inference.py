@@ -28,7 +28,7 @@ def keras_predictor(network: Any) -> Predict:
 
 
 def tapped_predictor(
-    model: ModelFile, layers: Sequence[str], exact: bool = True, at_once: int = 1
+    model: ModelFile, layers: Sequence[str], exact: bool = True, at_once: int = 1, batch: int = -1
 ) -> Callable[..., list[Array]]:
     """Gives the named layers' outputs. Safe to call from any thread."""
     from . import openvino_graph
@@ -40,7 +40,7 @@ def tapped_predictor(
         whole = model.to_keras()
         network = keras.Model(whole.input, [whole.get_layer(name).output for name in layers])
         return lambda *batches: _through_keras(network, batches)
-    graph = openvino_graph.compile_graph(model, layers, exact, at_once)
+    graph = openvino_graph.compile_graph(model, layers, exact, at_once, batch)
     idle: SimpleQueue[Any] = SimpleQueue()
     for _ in range(at_once):
         idle.put(graph.create_infer_request())
@@ -55,7 +55,7 @@ def tapped_predictor(
     return predict
 
 
-def predictor(model: ModelFile, exact: bool = False, at_once: int = 1) -> Predict:
-    """Unless `exact`, trades a little precision for speed. `at_once` is as for `compile_graph`."""
-    predict = tapped_predictor(model, [model.output], exact, at_once)
+def predictor(model: ModelFile, exact: bool = False, at_once: int = 1, batch: int = -1) -> Predict:
+    """The network's output. The options are as for `compile_graph`."""
+    predict = tapped_predictor(model, [model.output], exact, at_once, batch)
     return lambda *batches: predict(*batches)[0]

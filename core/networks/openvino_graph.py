@@ -74,7 +74,10 @@ def _convolution(x: list[Node], config: Config, weights: list[Array]) -> Node:
     geometry = config["strides"], [0, 0], [0, 0], config["dilation_rate"], _padding(config)
     source, kernel = x[0], np.ascontiguousarray(kernel)
     if config["input_range"]:
-        span = np.array(config["input_range"], np.float32)
+        low, high = config["input_range"]
+        # Most activations are near zero, so unless that is a level their errors add up.
+        step = (high - low) / 255
+        span = ((round(low / step) + np.array([0, 255])) * step).astype(np.float32)
         source = ops.fake_quantize(source, *span, *span, 256)
         peak = np.abs(kernel).max(axis=(1, 2, 3), keepdims=True) + np.float32(1e-12)
         kernel = ops.fake_quantize(ops.constant(kernel), -peak, peak, -peak, peak, 255)
@@ -115,12 +118,7 @@ def _batch_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
 
 
 def _layer_norm(x: list[Node], config: Config, weights: list[Array]) -> Node:
-    # Spelt out, because OpenVINO's own would reorder the channels there and back.
-    centred = ops.subtract(x[0], ops.reduce_mean(x[0], [1], True))
-    share = ops.multiply(centred, np.float32(1 / len(weights[0])))  # squares overflow 16 bits
-    variance = ops.reduce_sum(ops.multiply(centred, share), [1], True)
-    scale = ops.power(ops.add(variance, np.float32(config["epsilon"])), np.float32(-0.5))
-    return _affine(ops.multiply(centred, scale), *weights)
+    return _affine(ops.mvn(x[0], [1], True, config["epsilon"], "inside_sqrt"), *weights)
 
 
 def _relu(x: list[Node], config: Config, weights: list[Array]) -> Node:
@@ -189,7 +187,7 @@ def _sources(layer: Config) -> list[str]:
     return [tensor["config"]["keras_history"][0] for tensor in tensors]
 
 
-def _graph(model: ModelFile, ranges: Ranges) -> tuple[list[Node], dict[str, Node]]:
+def _graph(model: ModelFile, ranges: Ranges, batch: int = -1) -> tuple[list[Node], dict[str, Node]]:
     """The inputs, and every layer's output. Convolutions in `ranges` work in 8 bits."""
     nodes: dict[str, Node] = {}
     inputs: dict[str, Node] = {}
@@ -197,7 +195,7 @@ def _graph(model: ModelFile, ranges: Ranges) -> tuple[list[Node], dict[str, Node
         name = layer["name"]
         config = layer["config"] | {"input_range": ranges.get(name)}
         if layer["class_name"] == "InputLayer":
-            node = inputs[name] = ops.parameter([-1, *config["batch_shape"][1:]], np.float32)
+            node = inputs[name] = ops.parameter([batch, *config["batch_shape"][1:]], np.float32)
             nodes[name] = _channels_first(node)
         else:
             sources = [nodes[source] for source in _sources(layer)]
@@ -211,6 +209,15 @@ def _compile(outputs: list[Node], inputs: list[Node], exact: bool, at_once: int 
     return openvino.Core().compile_model(
         openvino.Model(outputs, inputs), "CPU", options | precision
     )
+
+
+def _set_up_bindings() -> None:
+    """They build tables on first use, and two threads that do so at once freeze the process."""
+    source = ops.parameter([1], np.float32)
+    _compile([ops.relu(source)], [source], exact=True)(np.zeros(1, np.float32), share_inputs=True)
+
+
+_set_up_bindings()
 
 
 def input_ranges(model: ModelFile, samples: Iterable[Array]) -> Ranges:
@@ -230,11 +237,14 @@ def input_ranges(model: ModelFile, samples: Iterable[Array]) -> Ranges:
     return {layer["name"]: (low, high) for layer, low, high in spans if low < high}
 
 
-def compile_graph(model: ModelFile, layers: Iterable[str], exact: bool, at_once: int) -> Any:
+def compile_graph(
+    model: ModelFile, layers: Iterable[str], exact: bool, at_once: int, batch: int
+) -> Any:
     """Takes what the Keras model does, and gives those layers' outputs as it would.
 
     Unless `exact`, may compute in 8 or 16 bits. `at_once` calls share out the cores, and give the
-    same answers: each is slower, and together they are faster.
+    same answers: each is slower, and together they are faster. `batch` is -1, or the size of every
+    batch, which saves time.
     """
-    inputs, nodes = _graph(model, {} if exact else model.card.get("input_ranges", {}))
+    inputs, nodes = _graph(model, {} if exact else model.card.get("input_ranges", {}), batch)
     return _compile([_channels_last(nodes[name]) for name in layers], inputs, exact, at_once)

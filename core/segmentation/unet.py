@@ -1,5 +1,7 @@
 """A mask, a confidence and an uncertainty map from any trained segmenter."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -9,6 +11,7 @@ from ..imaging.arrays import Array, Image, Mask, Size, as_bytes, resize
 from ..imaging.pipeline import Pipeline
 from ..networks.inference import Predict, predictor
 from ..networks.model_file import ModelFile
+from ..parallel import THREADS
 from .hmb_mas import largest_region
 from .samples import FRAME, bounding_square, cut, paste, window_inside
 
@@ -16,6 +19,8 @@ CERTAIN = 8.0
 """A logit that leaves no doubt."""
 CLOSE_UP = 2.2
 """The second look spans this many times the lesion's extent."""
+OVERCONFIDENCE = 2.2
+"""The Jaccard loss makes logits this many times too large, measured on validation pixels."""
 
 
 def sigmoid(logits: Array) -> Array:
@@ -32,6 +37,11 @@ def _one_lesion(logits: Array) -> Array:
     """Lowers every region but the largest, and raises that one's holes."""
     found = logits > 0
     return np.where(found == largest_region(as_bytes(found)), logits, np.where(found, -1, 1))
+
+
+def _allowance(agreement: float) -> float:
+    """What to add to logits. A pixel raises an expected Jaccard J if its odds are above J."""
+    return -OVERCONFIDENCE * math.log(max(agreement, 0.3)) if agreement else 0
 
 
 @dataclass(frozen=True)
@@ -59,9 +69,12 @@ class Prediction:
 
 
 class Segmenter:
-    def __init__(self, model: ModelFile, predict: Predict | None = None) -> None:
-        self.model = model
-        self._predict = predict or predictor(model)
+    def __init__(
+        self, model: ModelFile, predict: Predict | None = None, many: bool = False
+    ) -> None:
+        """`many` suits it to many images on several threads, and slows it for one."""
+        self.model, batch = model, 2 if model.card["several_views"] else 1
+        self._predict = predict or predictor(model, at_once=THREADS if many else 1, batch=batch)
         self._pipeline = Pipeline.parse(model.card.get("pipeline", ""))
 
     def __call__(self, image: Image) -> Prediction:
@@ -71,28 +84,31 @@ class Segmenter:
         views = [resize(logits, (FRAME, FRAME)) for logits in whole]
         if several:
             window = self._close_up(views[0] + views[1] > 0)
-            # Upside down, so that the four views are the four flips.
-            close = self._look(cut(frame, window, side)[::-1], True)
-            views += [paste(logits[::-1], window, -CERTAIN) for logits in close]
+            close = self._look(cut(frame, window, side), mirrored_too=True, sideways=True)
+            views += [paste(logits, window, -CERTAIN) for logits in close]
         return self._combine(np.array(views))
 
-    def _look(self, image: Image, mirrored_too: bool) -> Array:
+    def _look(self, image: Image, mirrored_too: bool, sideways: bool = False) -> list[Array]:
         """Logits for each view, the right way round."""
-        batch = np.array([image, image[:, ::-1]] if mirrored_too else [image], np.float32)
-        logits = self._predict(batch)[..., 0]
-        logits[1:] = logits[1:, :, ::-1]
-        return logits
+        views = [image, cv2.flip(image, 1)] if mirrored_too else [image]
+        turn: Callable[[Array], Array] = cv2.transpose if sideways else np.asarray
+        outputs = self._predict(np.array([turn(view) for view in views], np.float32))
+        first, *mirrored = (turn(logits) for logits in outputs[..., 0])
+        return [first, *(cv2.flip(logits, 1) for logits in mirrored)]
 
     def _close_up(self, found: Array) -> Array:
         x, y, extent = bounding_square(largest_region(as_bytes(found)))
         return window_inside(x, y, extent * CLOSE_UP, self.model.input_side)
 
     def _combine(self, views: Array) -> Prediction:
-        logits = _one_lesion(cv2.GaussianBlur(views.mean(axis=0), (0, 0), 1.5).astype(np.float32))
+        logits = cv2.GaussianBlur(views.mean(axis=0), (0, 0), 1.5)
         probability = sigmoid(views).mean(axis=0)
-        inside = logits > 0
+        inside = largest_region(as_bytes(logits > 0))
         overlap = float(probability[inside].sum())
         agreement = overlap / max(1, inside.sum() + float(probability.sum()) - overlap)
+        if len(views) > 1:  # a published network keeps its paper's threshold
+            logits += _allowance(float(agreement))
+        logits = _one_lesion(logits)
         slope, intercept = self.model.card["confidence_line"]
         confidence = float(np.clip(slope * agreement + intercept, 0, 1)) if inside.any() else 0.0
         return Prediction(logits.astype(np.float32), probability, float(agreement), confidence)

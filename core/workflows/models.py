@@ -7,9 +7,7 @@ from typing import Any
 
 from ..classification.classifier import Classifier
 from ..errors import UnknownModel, UserError
-from ..networks.inference import predictor
 from ..networks.model_file import SUFFIX, ModelFile
-from ..parallel import THREADS
 from ..paths import ASSETS
 from ..segmentation.unet import Segmenter
 from ..workspace import Workspace
@@ -49,12 +47,12 @@ def model_title(name: str) -> str:
 
 
 def ready(model: ModelFile, task: Task, many: bool = False) -> Any:
-    """`many` suits a segmenter to many images on several threads, and slows it for one."""
+    """`many` is as for `Segmenter`."""
     if model.card.get("task") != task:
         raise UserError(f"That model is a {model.card.get('task')}, and this needs a {task}.")
     if task == "classifier":
         return Classifier(model)
-    return Segmenter(model, predictor(model, at_once=THREADS if many else 1))
+    return Segmenter(model, many=many)
 
 
 @lru_cache(maxsize=5)

@@ -106,7 +106,8 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     name = workspace.models.save(run.id, "segmenter", model.to_bytes())
 
     def scores(one: ModelFile) -> SegmenterScores:
-        return score_images(workspace, Segmenter(one), masks.test, lambda _, s: progress(1, s))
+        segmenter = Segmenter(one, many=True)
+        return score_images(workspace, segmenter, masks.test, lambda _, s: progress(1, s))
 
     new, comparison = scores(model), None
     with suppress(UnknownModel):  # it has been deleted since

@@ -91,7 +91,8 @@ def segmenter_report(model: str, dataset: Dataset) -> None:
         if not st.button("Score the masks", type="primary"):
             return
         with progress_bar("Scoring") as progress:
-            scores = evaluate_segmenter(workspace, segmenter, dataset, progress)
+            for_many = load_segmenter(workspace, model, many=True)
+            scores = evaluate_segmenter(workspace, for_many, dataset, progress)
         st.session_state.segmenter_scores = subject(), scores
         st.rerun()
     if scores.images:

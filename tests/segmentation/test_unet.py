@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -6,7 +9,8 @@ from core.evaluation.mask_scores import jaccard
 from core.imaging.arrays import as_bytes, size_of
 from core.imaging.synthetic import synthetic_lesion
 from core.parallel import in_parallel
-from core.segmentation.unet import enlarge
+from core.paths import ROOT
+from core.segmentation.unet import OVERCONFIDENCE, Segmenter, enlarge, sigmoid
 from core.workflows.models import SHIPPED_UNET, load_segmenter, model_path
 from core.workflows.segmenting import NO_LESION, Proposer
 
@@ -31,6 +35,40 @@ def test_many_at_once_get_the_masks_that_they_get_alone(unet, workspace):
     together = in_parallel(load_segmenter(workspace, many=True), images, threads=4)
     for image, prediction in zip(images, together, strict=True):
         np.testing.assert_allclose(prediction.logits, unet(image).logits, atol=1e-4)
+
+
+FIRST_USE = """
+import sys, threading, numpy
+from concurrent.futures import ThreadPoolExecutor
+from benchmarks.common import shipped_unet
+from core.networks.inference import predictor
+predict, together = predictor(shipped_unet(), True, 8), threading.Barrier(8)
+def first(_):
+    together.wait()
+    return predict(numpy.zeros((1, 160, 160, 3), "f4"))
+sys.setswitchinterval(1e-6)
+print(len(list(ThreadPoolExecutor(8).map(first, range(8)))))
+"""
+
+
+def test_threads_that_all_start_at_once_do_not_freeze_a_new_process():
+    command = [sys.executable, "-c", FIRST_USE]
+    assert subprocess.check_output(command, cwd=ROOT, text=True, timeout=120).strip() == "8"
+
+
+def test_a_doubtful_border_is_cut_near_the_best_expected_jaccard(unet):
+    y, x = np.mgrid[:256, :256] - 127.5
+    logits = (50 - np.hypot(x, y)) / 8
+    image = np.dstack([np.uint8((logits * 8 + 128).clip(0, 255))] * 3)
+    reads_them_back = Segmenter(unet.model, lambda batch: (batch[..., :1] - 127.5) / 8)
+    chances = sigmoid(logits / OVERCONFIDENCE)
+
+    def expected(mask):
+        return chances[mask].sum() / (mask.sum() + chances[~mask].sum())
+
+    best = max(expected(logits > cut) for cut in np.linspace(-3, 1, 41))
+    ours = expected(reads_them_back(image).mask((256, 256)))
+    assert best - ours < (best - expected(logits > 0)) / 2
 
 
 def test_a_mirrored_image_gives_the_mirrored_mask(unet):
