@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import skimage.data
+from sklearn.datasets import load_sample_images
 
 from core.classification.classifier import Classifier
 from core.evaluation.predictions import Predictions
@@ -34,16 +35,27 @@ def read(paths: list[Path]) -> Iterator[Image]:
     return (read_image(path, 512)[0] for path in paths)
 
 
+def with_crops(photo: Image, rng: np.random.Generator) -> Iterator[Image]:
+    photo = photo[..., :3] if photo.ndim == 3 else np.dstack([photo] * 3)
+    yield np.ascontiguousarray(photo)
+    height, width = (side * 2 // 3 for side in photo.shape[:2])
+    for top, left in rng.integers(0, (height // 2, width // 2), (4, 2)):
+        yield np.ascontiguousarray(photo[top : top + height, left : left + width])
+
+
+def held_out_strangers(rng: np.random.Generator) -> Iterator[Image]:
+    """Pictures that had no part in choosing how to flag."""
+    names = "cell", "checkerboard", "colorwheel", "logo", "microaneurysms"
+    pictures = [getattr(skimage.data, name)() for name in names]
+    for photo in *pictures, skimage.data.stereo_motorcycle()[0], *load_sample_images().images:
+        yield from with_crops(photo, rng)
+
+
 def strangers(rng: np.random.Generator) -> Iterator[Image]:
     """Photographs, documents and textures that come with scikit-image, and blank frames."""
     names = "astronaut brick camera chelsea coffee coins grass gravel hubble_deep_field "
     for name in (names + "immunohistochemistry moon page retina rocket text clock").split():
-        photo = getattr(skimage.data, name)()
-        photo = photo if photo.ndim == 3 else np.dstack([photo] * 3)
-        yield photo
-        height, width = (side * 2 // 3 for side in photo.shape[:2])
-        for top, left in rng.integers(0, (height // 2, width // 2), (4, 2)):
-            yield np.ascontiguousarray(photo[top : top + height, left : left + width])
+        yield from with_crops(getattr(skimage.data, name)(), rng)
     for colour in [(0, 0, 0), (255, 255, 255), (128, 128, 128), *rng.integers(256, size=(7, 3))]:
         yield np.full((300, 400, 3), colour, np.uint8)
 
@@ -90,6 +102,7 @@ def steadiness(classifier: Classifier) -> None:
 def flags(classifier: Classifier) -> None:
     sets = {title: read(paths) for title, paths in full_size().items()}
     sets["Not dermoscopy"] = strangers(np.random.default_rng(1))
+    sets["Not dermoscopy, held out"] = held_out_strangers(np.random.default_rng(1))
     found = {title: classifier(images).unfamiliar for title, images in sets.items()}
     print_table(["Images", "n", "Flagged"], [[t, len(f), f.sum()] for t, f in found.items()])
 

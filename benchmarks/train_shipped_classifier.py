@@ -8,13 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import minimize
 
 from core.classification.calibration import calibrated
+from core.classification.classifier import Classifier, softmax
 from core.classification.examples import Examples
-from core.classification.preparation import Preparation
-from core.classification.recipes import CONTINUED
+from core.classification.recipes import CONTINUED, REGULARISED
 from core.cli.common import finish_run
 from core.datasets.classes import ISIC_CODES
+from core.imaging.arrays import Array
 from core.imaging.reading import read_image
 from core.networks.model_file import SUFFIX, ModelFile
 from core.parallel import in_batches
@@ -27,8 +29,8 @@ from core.workspace.images import Facts
 
 from .ham10000 import CROPS, FRAMES, photos
 
-LEAN = 0.25
-"""Of each class's log frequency: the least step at which validation reaches the aim of 75%."""
+RESTRAINT = 0.02
+"""On the biases' squares, since the rarest classes have only a few validation images."""
 
 
 def add_ham10000(workspace: Workspace) -> Dataset:
@@ -52,17 +54,28 @@ def in_isic_order(model: ModelFile) -> ModelFile:
     return replace(model, card=model.card | {"classes": ISIC_CODES}, weights=model.weights | last)
 
 
-def leaning_to_rare_classes(model: ModelFile) -> ModelFile:
-    """Training allows for rarity, but too little once it knows the rare images by heart."""
-    val = [photo for photo in photos(FRAMES, CROPS) if photo.part == "val"]
-    labels = np.array([model.card["classes"].index(photo.label) for photo in val])
-    prepare = Preparation.of(model.card)
-    pixels = np.stack([prepare(read_image(photo.path)[0], model.input_side) for photo in val])
+def evened(model: ModelFile) -> ModelFile:
+    """With the biases that suit validation images when every class counts equally.
+
+    Training allows for rarity, but too little once it knows the rare images by heart.
+    """
+    chosen = [photo for photo in photos(FRAMES, CROPS) if photo.part == "val"]
+    classifier = Classifier(model)
+    val = Examples(
+        np.stack([classifier.prepared(read_image(photo.path)[0]) for photo in chosen]),
+        np.array([classifier.classes.index(photo.label) for photo in chosen]),
+    )
+    logits = np.log(classifier.verdicts_on_prepared(val.pixels).if_familiar)
+
+    def loss(guess: Array) -> float:
+        scale, shifts = guess[0], guess[1:]
+        right = softmax(scale * logits + shifts)[np.arange(len(logits)), val.labels]
+        return np.mean(-np.log(right) * val.weights()) + RESTRAINT * shifts @ shifts
+
+    scale, *shifts = minimize(loss, [1] + [0] * len(classifier.classes)).x
     kernel, bias = model.weights[model.output]
-    rarity = -np.log(np.bincount(labels), dtype=np.float32)
-    shift = LEAN * model.card["temperature"] * (rarity - rarity.mean())
-    leaning = replace(model, weights=model.weights | {model.output: [kernel, bias + shift]})
-    return calibrated(leaning, Examples(pixels, labels))
+    bias = bias + np.float32(np.array(shifts) * model.card["temperature"] / scale)
+    return calibrated(replace(model, weights=model.weights | {model.output: [kernel, bias]}), val)
 
 
 def trained(workspace: Workspace, request: RecipeRequest) -> str:
@@ -76,9 +89,10 @@ def trained(workspace: Workspace, request: RecipeRequest) -> str:
 
 def main() -> None:
     workspace = Workspace(Path(sys.argv[1]))
-    first = trained(workspace, RecipeRequest("transfer"))
-    model = find_model(workspace, trained(workspace, RecipeRequest(CONTINUED, model=first)))
-    compact = leaning_to_rare_classes(in_isic_order(model)).to_bytes(compact=True)
+    name = None
+    for recipe in "transfer", CONTINUED, REGULARISED:
+        name = trained(workspace, RecipeRequest(recipe, model=name))
+    compact = evened(in_isic_order(find_model(workspace, name))).to_bytes(compact=True)
     (ASSETS / "models" / f"classifier{SUFFIX}").write_bytes(compact)
 
 

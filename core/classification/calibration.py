@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..networks.model_file import ModelFile
+from ..progress import Progress, silent
 from .classifier import BATCH, Classifier, softmax
 from .examples import Examples
 
@@ -12,12 +13,15 @@ LEAST_IMAGES = 100
 TEMPERATURES = np.geomspace(0.5, 8, 121)
 
 
-def calibrated(model: ModelFile, val: Examples) -> ModelFile:
-    """With the temperature of least validation loss. Too few images leave it as it is."""
+def calibrated(model: ModelFile, val: Examples, progress: Progress = silent) -> ModelFile:
+    """With the temperature of least Brier score on validation. Too few images leave it as it is."""
     if len(val.labels) < LEAST_IMAGES:
         return model
-    classifier, starts = Classifier(model), range(0, len(val.labels), BATCH)
-    log_odds = np.concatenate([classifier.looks(val.pixels[i : i + BATCH])[0] for i in starts])
-    true = np.arange(len(log_odds)), val.labels
-    losses = [-np.log(softmax(log_odds / t)[true] + 1e-12).mean() for t in TEMPERATURES]
+    classifier, count, batches = Classifier(model), len(val.labels), []
+    for start in range(0, count, BATCH):
+        progress(start / count, f"Calibrating on image {start + 1:,} of {count:,}")
+        batches.append(classifier.looks(val.pixels[start : start + BATCH])[0])
+    log_odds = np.concatenate(batches)
+    truth = np.eye(len(classifier.classes))[val.labels]
+    losses = [np.mean((softmax(log_odds / t) - truth) ** 2) for t in TEMPERATURES]
     return replace(model, card=model.card | {"temperature": float(TEMPERATURES[np.argmin(losses)])})

@@ -13,7 +13,7 @@ from ..networks.backbones import BACKBONES, PRETRAINING_SCALERS
 from ..networks.inference import tapped_predictor
 from ..networks.model_file import ModelFile
 from ..parallel import in_parallel
-from .familiarity import Familiarity
+from .familiarity import Familiarity, middle
 from .pixel_statistics import pixel_statistics
 from .preparation import Preparation
 
@@ -95,16 +95,26 @@ class Classifier:
             return np.log(member_probabilities(output, list(members.values())).mean(axis=0) + 1e-12)
         return output
 
-    def looks(self, prepared: Array) -> tuple[Array, Array]:
-        """Uncalibrated log odds, and which images are unfamiliar."""
-        views = [prepared]
+    def _views(self, prepared: Array) -> list[Array]:
         if self.model.card.get("flips"):  # so that mirroring an image changes nothing
-            views += [prepared[:, ::-1], prepared[:, :, ::-1], prepared[:, ::-1, ::-1]]
+            return [prepared, prepared[:, ::-1], prepared[:, :, ::-1], prepared[:, ::-1, ::-1]]
+        return [prepared]
+
+    def looks(self, prepared: Array) -> tuple[Array, Array]:
+        """Uncalibrated log odds, and which images are unfamiliar both whole and in the middle."""
+        views = self._views(prepared)
         outputs = self.layer_outputs(np.concatenate(views))
         log_odds = self.log_odds(outputs).reshape(len(views), len(prepared), -1).mean(axis=0)
         if self._familiarity is None:
             return log_odds, np.zeros(len(prepared), bool)
-        return log_odds, self._familiarity.unfamiliar(outputs, len(views))
+        unfamiliar = self._familiarity.unfamiliar(outputs, len(views))
+        if unfamiliar.any() and self._familiarity.wider:  # format 1's limit is for one look
+            middles = self._views(np.stack([middle(image) for image in prepared[unfamiliar]]))
+            outputs = self.layer_outputs(np.concatenate(middles))
+            unfamiliar[np.flatnonzero(unfamiliar)] = self._familiarity.unfamiliar(
+                outputs, len(middles)
+            )
+        return log_odds, unfamiliar
 
     def verdicts_on_prepared(self, prepared: Iterable[Image]) -> Verdicts:
         """It holds only a few of the images at a time."""

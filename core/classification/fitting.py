@@ -11,7 +11,7 @@ from ..imaging.arrays import Array
 from ..networks.device import tensorflow_on_cpu
 from ..networks.training import warm_cosine
 from .network import Candidate
-from .settings import LOSSES, WEIGHT_OPTIMISERS, Settings
+from .settings import LOSSES, WEIGHT_OPTIMISERS, Settings, Setup
 from .tail import Tail
 
 
@@ -39,17 +39,18 @@ def _fuse(optimiser: Any, vector: Any) -> None:
 
 class Fitter:
     def __init__(
-        self, candidate: Candidate, settings: Settings, smoothing: float, log_priors: Array
+        self, candidate: Candidate, settings: Settings, setup: Setup, log_priors: Array
     ) -> None:
         self.candidate = candidate
-        self.tail = Tail(candidate.cut.output, candidate.stack, candidate.training, log_priors)
+        parts = candidate.cut.output, candidate.stack, candidate.training
+        self.tail = Tail(*parts, log_priors, setup.stochastic_depth)
         kind, options = WEIGHT_OPTIMISERS[settings.weight_optimiser]
         self._optimiser = optimiser = getattr(keras.optimizers, kind)(**options)
         self._default_rate = float(optimiser.learning_rate)
         if settings.weight_decay:
             # As one of the optimiser's own variables, it can change with no new trace.
             optimiser.weight_decay = optimiser.add_variable((), name="weight_decay")
-        self.tail.compile(optimiser, _loss(settings.loss, smoothing))
+        self.tail.compile(optimiser, _loss(settings.loss, setup.label_smoothing))
         optimiser.build(self.tail.trainable_variables)
         if tensorflow_on_cpu():
             _fuse(optimiser, self.tail.vector)

@@ -19,6 +19,8 @@ class ClassifierRecipe:
     setup: Setup
     settings: Settings
     pipeline: str = ""
+    goes_on: bool = False
+    """From another classifier, in place of ImageNet."""
 
 
 def _augmented(rotation: int, shift: float, shear: float, zoom: float) -> Settings:
@@ -34,7 +36,7 @@ def _fine_tuning(shift: float, zoom: float, epochs: int, ratio: int, rate: float
 
 
 _RECOPIED = Setup(160, "standardised", balance="sampling", recopy=True, least_steps=8)
-SQUEEZENET, CONTINUED = "squeezenet", "fine-tune-classifier"
+SQUEEZENET, CONTINUED, REGULARISED = "squeezenet", "fine-tune-classifier", "fine-tune-regularised"
 CLASSIFIER_RECIPES = {
     CONTINUED: ClassifierRecipe(
         "Fine-tune a classifier",
@@ -43,6 +45,16 @@ CLASSIFIER_RECIPES = {
         "convnext-pico",
         replace(_RECOPIED, side=192),
         _fine_tuning(0.08, 0.25, epochs=4, ratio=66, rate=2.5e-4),
+        goes_on=True,
+    ),
+    REGULARISED: ClassifierRecipe(
+        "Fine-tune a classifier, regularised",
+        "For one that has learnt its images by heart: blends them, and skips blocks at random.",
+        "transfer",
+        "convnext-pico",
+        replace(_RECOPIED, side=192, features="three depths", stochastic_depth=0.3, mixup=0.4),
+        _fine_tuning(0.08, 0.25, epochs=5, ratio=66, rate=3e-4),
+        goes_on=True,
     ),
     "transfer": ClassifierRecipe(
         "Transfer from ImageNet",

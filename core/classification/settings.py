@@ -58,6 +58,10 @@ class Setup:
     """Keeps a head that has learnt its training images by heart from claiming certainty."""
     recopy: bool = False
     """Whether augmentation also imitates other cameras, resizing and compression."""
+    stochastic_depth: float = 0
+    """How often a ConvNeXt's last block is skipped in training. Earlier ones are less often."""
+    mixup: float = 0
+    """How evenly training images are blended in pairs. At 1 every proportion is as likely."""
 
     @property
     def stored_side(self) -> int:

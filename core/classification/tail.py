@@ -15,11 +15,14 @@ import numpy as np
 from keras import layers, ops
 
 from ..imaging.arrays import Array
+from ..networks.convnext import skip_rates
 from ..networks.convnext_on_cpu import stand_in
 
 type Tensor = Any
 type Fold = tuple[Array, Array]
 """A scale and an offset for each output channel."""
+type Drop = Callable[[Tensor, Tensor, Sequence[int]], Tensor]
+"""Dropout of a batch at a rate, with a draw for each cell of a shape that covers one image."""
 
 
 def _folds(stack: Sequence[layers.Layer]) -> dict[layers.Layer, layers.Layer]:
@@ -60,16 +63,16 @@ def _convolve(layer: layers.Layer, x: Tensor, weights: list[Tensor], fold: Fold 
 
 
 def _interpreter(
-    start: Tensor, stack: Sequence[layers.Layer], training: Sequence[layers.Layer]
-) -> Callable[[Tensor, Tensor, Callable[[int, Tensor], Tensor]], Tensor]:
-    """From the input, the vector of weights and a function that does the nth dropout."""
-    norms = _folds(stack)
+    start: Tensor, stack: Sequence[layers.Layer], training: Sequence[layers.Layer], skipping: float
+) -> Callable[[Tensor, Tensor, Tensor, Drop], Tensor]:
+    """From the input, the vector of weights, the dropout layers' rates and a way to drop."""
+    norms, skips = _folds(stack), skip_rates(stack, skipping)
     folds, folded = {layer: _as_fold(norm) for layer, norm in norms.items()}, set(norms.values())
     dropouts = [layer for layer in stack if isinstance(layer, layers.Dropout)]
     shapes = [weight.shape for layer in training for weight in layer.weights]
     ends = np.cumsum([math.prod(shape) for shape in shapes])[:-1].tolist()
 
-    def run(x: Tensor, vector: Tensor, drop: Callable[[int, Tensor], Tensor]) -> Tensor:
+    def run(x: Tensor, vector: Tensor, rates: Tensor, drop: Drop) -> Tensor:
         pieces = map(ops.reshape, ops.split(vector, ends), shapes, strict=True)
         own = {layer: [next(pieces) for _ in layer.weights] for layer in training}
         values = {id(start): x}
@@ -81,7 +84,9 @@ def _interpreter(
             elif isinstance(layer, layers.Conv2D | layers.DepthwiseConv2D):
                 x = _convolve(layer, x, weights, folds.get(layer))
             elif layer in dropouts:
-                x = drop(dropouts.index(layer), x)
+                x = drop(x, rates[dropouts.index(layer)], x.shape[1:])
+            elif layer in skips:
+                x = layer([x[0], drop(x[1], skips[layer], (1, 1, 1))])
             elif layer in own:
                 with keras.StatelessScope(list(zip(layer.weights, weights, strict=True))):
                     x = layer(x)
@@ -105,9 +110,10 @@ class Tail(keras.Model):  # type: ignore[misc]
         stack: Sequence[layers.Layer],
         training: Sequence[layers.Layer],
         log_priors: Array,
+        stochastic_depth: float = 0,
     ) -> None:
         super().__init__()
-        self._run = _interpreter(start, stack, training)
+        self._run = _interpreter(start, stack, training, stochastic_depth)
         self._log_priors = log_priors
         size = sum(layer.count_params() for layer in training)
         self.vector = self.add_weight((size,), "zeros", autocast=False)
@@ -116,13 +122,14 @@ class Tail(keras.Model):  # type: ignore[misc]
         self.built = True
 
     def call(self, x: Tensor, training: bool = False) -> Tensor:
-        def drop(number: int, x: Tensor) -> Tensor:
+        def drop(x: Tensor, rate: Tensor, draws: Sequence[int]) -> Tensor:
             if not training:
                 return x
-            rate = self.dropouts[number]
-            kept = keras.random.uniform(ops.shape(x), seed=self.seeds, dtype="float32") >= rate
+            shape = (ops.shape(x)[0], *draws)
+            kept = keras.random.uniform(shape, seed=self.seeds, dtype="float32") >= rate
             return x * ops.cast(ops.cast(kept, "float32") / (1 - rate), x.dtype)
 
-        logits = ops.cast(self._run(x, ops.convert_to_tensor(self.vector), drop), "float32")
+        vector = ops.convert_to_tensor(self.vector)
+        logits = ops.cast(self._run(x, vector, self.dropouts, drop), "float32")
         # Training explains the commoner classes by their priors, so the logits need not.
         return logits + self._log_priors if training else logits

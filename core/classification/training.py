@@ -12,7 +12,7 @@ import numpy as np
 
 from ..evaluation.class_scores import ClassScores
 from ..imaging.arrays import Array
-from ..imaging.augmentation import oriented, recopied
+from ..imaging.augmentation import blended, oriented, recopied
 from ..imaging.spooling import spool
 from ..memory import release_memory
 from ..networks.backbones import BACKBONES, Network, Tensor, pretrained
@@ -78,7 +78,7 @@ class Trainer:
             if setup.balance == "sampling":
                 priors = np.bincount(self.train.labels, self.train.chances(), classes)
             log_priors = np.log(priors / priors.mean(), dtype=np.float32)
-            self._fitter = key, Fitter(candidate, settings, setup.label_smoothing, log_priors)
+            self._fitter = key, Fitter(candidate, settings, setup, log_priors)
         return self._fitter[1]
 
     def start(self, settings: Settings, seed: Sequence[int]) -> Training:
@@ -116,27 +116,31 @@ class Training:
     ) -> None:
         self._trainer, self._fitter, self.settings, self._seed = trainer, fitter, settings, seed
         self._task, self._cut = trainer.task, fitter.candidate.cut
+        self._truth = np.eye(len(self._task.classes), dtype=np.float32)[trainer.train.labels]
 
-    def _varied(self, chosen: Array, rng: np.random.Generator) -> Array:
-        setup = self._task.setup
+    def _varied(self, chosen: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        setup, truth = self._task.setup, self._truth[chosen]
         batch = oriented(self._trainer.train.pixels[chosen], int(rng.integers(setup.views)))
         if augmentation := self.settings.augmentation:
             batch = np.stack([augmentation.apply(image, rng) for image in batch])
         if setup.recopy:
             batch = np.stack([recopied(image, setup.side, rng) for image in batch])
-        return scaled(batch, self.settings.scaler)
+        if setup.mixup:
+            batch, truth = blended(batch, truth, setup.mixup, rng)
+        return scaled(batch, self.settings.scaler), truth
 
-    def _inputs(
+    def _lessons(
         self, order: Array, rng: np.random.Generator, progress: Progress
-    ) -> Iterator[Array]:
-        """From the numbers of each batch's images to the tail's input."""
+    ) -> Iterator[tuple[Array, Array]]:
+        """From the numbers of each batch's images to the tail's input and its targets."""
         trainer, setup = self._trainer, self._task.setup
         small = math.prod(self._cut.output.shape[1:]) <= CACHED_VALUES
-        if not small or self.settings.augment or setup.recopy:
-            return map(trainer.trunk.up_to(self._cut), made_ahead(self._varied, order, rng))
+        if not small or self.settings.augment or setup.recopy or setup.mixup:
+            frozen, varied = trainer.trunk.up_to(self._cut), made_ahead(self._varied, order, rng)
+            return ((frozen(pixels), targets) for pixels, targets in varied)
         kept = trainer.frozen_output("train", self._cut, self.settings.scaler, progress)
         rows = order + len(trainer.train.labels) * rng.integers(setup.views, size=order.shape)
-        return (kept[chosen] for chosen in rows)
+        return ((kept[chosen], self._truth[chosen % len(self._truth)]) for chosen in rows)
 
     def _order(self, rng: np.random.Generator) -> Array:
         """(steps, batch size). Wrapping round fills the last batch, so one shape is traced."""
@@ -151,13 +155,13 @@ class Training:
         """Its mean loss. Raises `FloatingPointError` if the training diverges."""
         rng, epochs = np.random.default_rng([*self._seed, number + 1]), self.settings.epochs
         train, progress = self._trainer.train, within(progress, number, epochs)
-        truth = np.eye(len(self._task.classes), dtype=np.float32)[train.labels]
-        weights = train.weights() if self._task.setup.balance == "weights" else truth.sum(axis=1)
+        weighted = self._task.setup.balance == "weights"
+        weights = train.weights() if weighted else np.ones(len(train.labels), np.float32)
         order, total = self._order(rng), 0.0
-        for step, inputs in enumerate(self._inputs(order, rng, progress)):
+        for step, (inputs, targets) in enumerate(self._lessons(order, rng, progress)):
             progress(step / len(order), f"Epoch {number + 1} of {epochs}")
             share = (number + (step + 0.5) / len(order)) / epochs
-            total += self._fitter.step(share, inputs, truth[order[step]], weights[order[step]])
+            total += self._fitter.step(share, inputs, targets, weights[order[step]])
             if not math.isfinite(total):
                 raise FloatingPointError(f"The loss stopped being a number in epoch {number + 1}.")
         return total / len(order)

@@ -95,12 +95,13 @@ def train(
     recipe: Annotated[
         str,
         Option(
-            help="Classifiers: fine-tune-classifier, transfer, mscdnet, falcon-finch, dsc-edlmgwo. "
+            help="Classifiers: fine-tune-classifier, fine-tune-regularised, transfer, mscdnet, "
+            "falcon-finch, dsc-edlmgwo. "
             "Segmenters: fine-tune, compact-unet, unet, unet++, vnet, and more."
         ),
     ],
     backbone: Annotated[str | None, Option(help="A pretrained network.")] = None,
-    model: Annotated[str | None, Option(help="What fine-tune-classifier goes on from.")] = None,
+    model: Annotated[str | None, Option(help="The classifier to go on from.")] = None,
     epochs: Annotated[int | None, Option(min=1, help="Passes over the images.")] = None,
     size: Size = None,
     seed: Seed = 0,

@@ -63,6 +63,16 @@ def recopied(image: Image, side: int, rng: np.random.Generator) -> Image:
     return spoiling.jpeg(image, rng.uniform(0.02, 0.35), rng) if rng.random() < 0.4 else image
 
 
+def blended(
+    images: Array, targets: Array, evenness: float, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Mixup (Zhang et al., 2018): each image and target of a batch, over the one before it."""
+    shares = rng.beta(evenness, evenness, len(images)).tolist()
+    pixels = [cv2.addWeighted(images[i], s, images[i - 1], 1 - s, 0) for i, s in enumerate(shares)]
+    mixed = [s * targets[i] + (1 - s) * targets[i - 1] for i, s in enumerate(shares)]
+    return np.stack(pixels), np.stack(mixed)
+
+
 BALANCING = Augmentation(25, 0.15, 0.15, 0.15, 0, True, True, (0.8, 1.2))
 """What the papers make the added copies of a smaller class with."""
 

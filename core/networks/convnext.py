@@ -33,6 +33,12 @@ def build(image: Tensor, filters: int, blocks: Sequence[int]) -> keras.Model:
     return keras.Model(keras.utils.get_source_inputs(image), x)
 
 
+def skip_rates(stack: Sequence[layers.Layer], deepest: float) -> dict[layers.Layer, float]:
+    """Stochastic depth (Huang et al., 2016): by the sum that ends a block, rising with depth."""
+    ends = [layer for layer in stack if "-blocks-" in layer.name and isinstance(layer, layers.Add)]
+    return {end: deepest * number / len(ends) for number, end in enumerate(ends, 1) if deepest}
+
+
 def load(network: keras.Model, tensors: Mapping[str, Array]) -> None:
     for layer in network.layers:
         if layer.weights:

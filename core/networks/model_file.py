@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from ..errors import UserError
 from ..imaging.arrays import Array
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".lesionlab"
 KNOWN_LAYERS = {
     *("Activation", "Add", "AveragePooling2D", "BatchNormalization", "Concatenate", "Conv2D"),

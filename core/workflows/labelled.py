@@ -143,10 +143,13 @@ def conclude(
     workspace: Workspace, run: Run, split: LabelledParts, model: ModelFile, val: Examples
 ) -> tuple[Evaluation, dict[str, Any]]:
     """Calibrates and stores a run's model, and only then reads the test part, to score it."""
-    workspace.runs.report(run.id, 1, "Calibrating, and scoring the test part")
-    model = calibrated(model, val)
+
+    def progress(_: float, stage: str) -> None:
+        workspace.runs.report(run.id, 1, stage)
+
+    model = calibrated(model, val, progress)
     name = workspace.models.save(run.id, "classifier", model.to_bytes())
-    test = score_images(workspace, Classifier(model), split.test)
+    test = score_images(workspace, Classifier(model), split.test, progress)
     summary = test.summary() | {"excluded": test.excluded + split.left_out}
     return test, {"model": name, "test": summary, "seconds_per_image": test.seconds_per_image}
 

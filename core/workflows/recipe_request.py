@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from ..classification.preparation import Preparation
-from ..classification.recipes import CONTINUED, ClassifierRecipe, classifier_recipe
+from ..classification.recipes import CONTINUED, REGULARISED, ClassifierRecipe, classifier_recipe
 from ..errors import UserError
 from ..networks.backbones import BACKBONES
 from ..segmentation.recipes import SIDES, recipe_for
@@ -46,8 +46,8 @@ class RecipeRequest:
             raise UserError("Only the falcon-finch recipe has sweeps.")
         if self.trials and self.recipe != "dsc-edlmgwo":
             raise UserError("Only the dsc-edlmgwo recipe has trials. Others take --epochs.")
-        if self.model and self.recipe != CONTINUED:
-            raise UserError(f"Only the {CONTINUED} recipe goes on from a --model.")
+        if self.model and not recipe.goes_on:
+            raise UserError(f"Only {CONTINUED} and {REGULARISED} go on from a --model.")
         return recipe, Preparation(self.pipeline or recipe.pipeline, self.lesion_crop)
 
     def command(self, dataset: str) -> str:
@@ -74,7 +74,7 @@ def _with_its_start(workspace: Workspace, request: RecipeRequest) -> RecipeReque
 
 def launch(workspace: Workspace, dataset: Dataset, request: RecipeRequest) -> list[Run]:
     """The classifier's run; and for MSCDNet its DenseUNet's, if there are masks to learn from."""
-    if request.recipe == CONTINUED:
+    if classifier_recipe(request.recipe).goes_on:
         request = _with_its_start(workspace, request)
     recipe, _ = request.resolved()
     split = labelled_parts(workspace, dataset)

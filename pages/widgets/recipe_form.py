@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.classification.recipes import CLASSIFIER_RECIPES, CONTINUED, SQUEEZENET
+from core.classification.recipes import CLASSIFIER_RECIPES, SQUEEZENET
 from core.errors import UserError
 from core.networks.backbones import BACKBONES
 from core.workflows.labelled import Census, labelled_parts
@@ -83,7 +83,7 @@ def recipe_form(dataset: Dataset) -> Run | None:
         titles = {key: f"SE-{title}" for key, title in titles.items() if key.startswith("densenet")}
     networks, lengths, own = st.columns(3, vertical_alignment="bottom")
     options: dict[str, Any] = {}
-    if name == CONTINUED:
+    if recipe.goes_on:
         workspace = open_workspace()
         models = [model for model, task in model_tasks(workspace).items() if task == "classifier"]
         first = models.index(in_use(workspace, "classifier"))

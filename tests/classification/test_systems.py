@@ -11,7 +11,7 @@ from core.classification.ensemble import elm_weights
 from core.classification.examples import Examples
 from core.classification.finch_cnn import FFO, FinchCnn
 from core.classification.pixel_statistics import pixel_statistics
-from core.classification.recipes import CONTINUED
+from core.classification.recipes import CONTINUED, REGULARISED
 from core.errors import UserError
 from core.networks import squeezenet
 from core.progress import silent
@@ -56,9 +56,10 @@ def test_a_recipe_learns_and_saves_an_ordinary_model(workspace, request_, rivals
         assert 0 < model.weights["logits"][0].any(axis=1).sum() <= result["channels_kept"] < 400
 
 
-def test_fine_tuning_goes_on_from_a_classifier_and_remembers_what_that_has_seen(workspace):
+@pytest.mark.parametrize("recipe", [CONTINUED, REGULARISED])
+def test_fine_tuning_goes_on_from_a_classifier_and_remembers_what_that_has_seen(workspace, recipe):
     dataset = add_tinted(workspace, 40)
-    (run,) = launch(workspace, dataset, RecipeRequest(CONTINUED, epochs=3, size=32))
+    (run,) = launch(workspace, dataset, RecipeRequest(recipe, epochs=3, size=32))
     assert run.settings["model"] == "classifier"
     carry_out(workspace, run)
     result = workspace.runs.get(run.id).facts["result"]

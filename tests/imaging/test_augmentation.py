@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.imaging.augmentation import Augmentation, balancing_copies, oriented
+from core.imaging.augmentation import Augmentation, balancing_copies, blended, oriented
 
 IMAGE = np.random.default_rng(0).integers(0, 256, (12, 16, 3), np.uint8)
 
@@ -58,3 +58,11 @@ def test_the_eight_orientations_differ_and_the_first_is_upright():
     square = IMAGE[None, :, :12]
     assert len({oriented(square, view).tobytes() for view in range(8)}) == 8
     assert np.array_equal(oriented(square, 0), square)
+
+
+def test_blended_images_and_targets_are_in_the_same_proportions():
+    levels = np.array([0, 60, 120, 240], np.uint8)
+    images = np.ascontiguousarray(np.broadcast_to(levels[:, None, None, None], (4, 2, 2, 3)))
+    pixels, targets = blended(images, np.eye(4), 1, np.random.default_rng(0))
+    assert np.abs(pixels[:, 0, 0, 0] - targets @ levels).max() <= 0.5
+    assert np.allclose(targets.sum(axis=1), 1) and ((targets > 0).sum(axis=1) == 2).all()
