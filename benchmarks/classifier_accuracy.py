@@ -17,8 +17,9 @@ from core.imaging.arrays import Image, fit_within, resize, size_of
 from core.imaging.reading import read_image
 from core.networks.model_file import SUFFIX, ModelFile
 from core.paths import ASSETS
+from core.workflows.explaining import heat_for
 
-from .common import DATA, isic2017, print_table
+from .common import DATA, isic2017, median_seconds, print_table
 from .ham10000 import CROPS, FRAMES, photos
 
 SHARP = "HAM10000, 224 px crops"
@@ -90,8 +91,13 @@ def accuracy(classifier: Classifier) -> None:
 
 def steadiness(classifier: Classifier) -> None:
     large, table = [path for paths in full_size().values() for path in paths], []
-    for title, paths in ("Crops", [*held_out()[SHARP]][::6]), ("Full size", large):
-        images = list(read(paths))
+    sets = {
+        "Crops": read([*held_out()[SHARP]][::6]),
+        "Archive, reduced to 512 px": read(large),
+        "Archive, full size": (read_image(path)[0] for path in large),
+    }
+    for title, stream in sets.items():
+        images = list(stream)
         first = classifier(images).probabilities.argmax(1)
         changed = (classifier(map(change, images)) for change in CHANGES.values())
         kept = [np.mean(verdicts.probabilities.argmax(1) == first) for verdicts in changed]
@@ -107,7 +113,13 @@ def flags(classifier: Classifier) -> None:
     print_table(["Images", "n", "Flagged"], [[t, len(f), f.sum()] for t, f in found.items()])
 
 
+def heat_speed(classifier: Classifier) -> None:
+    image = next(read(full_size()["originals"]))
+    seconds = median_seconds(lambda: heat_for(classifier, image, 0), 20)
+    print(f"Grad-CAM, warm: {1000 * seconds:.0f} ms")
+
+
 if __name__ == "__main__":
     shipped = Classifier(ModelFile.read(ASSETS / "models" / f"classifier{SUFFIX}"))
-    for measure in accuracy, steadiness, flags:
+    for measure in accuracy, steadiness, flags, heat_speed:
         measure(shipped)
