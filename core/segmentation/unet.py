@@ -101,7 +101,7 @@ class Segmenter:
         return window_inside(x, y, extent * CLOSE_UP, self.model.input_side)
 
     def _combine(self, views: Array) -> Prediction:
-        logits = cv2.GaussianBlur(views.mean(axis=0), (0, 0), 1.5)
+        logits: Array = cv2.GaussianBlur(views.mean(axis=0), (0, 0), 1.5)
         probability = sigmoid(views).mean(axis=0)
         inside = largest_region(as_bytes(logits > 0))
         overlap = float(probability[inside].sum())
