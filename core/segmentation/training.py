@@ -102,13 +102,17 @@ class SegmenterTraining:
                     pictures.append(outline(outline(image, truth, WHITE), mask, BLUE))
         return float(np.mean(scores)) if self._val else None, np.hstack(pictures)
 
-    def calibrated(self, model: ModelFile) -> dict[str, Any]:
-        """The card, with what 8-bit inference needs and a confidence fitted on validation."""
-        if self._eight_bit:
-            samples = (one for images, _ in islice(self.batches(0), 4) for one in images)
-            model = replace(model, card=model.card | {"input_ranges": input_ranges(model, samples)})
+    def with_input_ranges(self, model: ModelFile) -> ModelFile:
+        """What 8-bit inference needs, if this network is to use it."""
+        if not self._eight_bit:
+            return model
+        samples = (one for images, _ in islice(self.batches(0), 4) for one in images)
+        return replace(model, card=model.card | {"input_ranges": input_ranges(model, samples)})
+
+    def with_confidence(self, model: ModelFile) -> ModelFile:
+        """Fitted on the validation images, if there are enough."""
         if len(self._val) < LEAST_FOR_CALIBRATION:
-            return model.card
+            return model
         # The validation images have been through the pipeline already.
         segmenter = Segmenter(replace(model, card=model.card | {"pipeline": ""}))
         agreements, scores = [], []
@@ -119,4 +123,4 @@ class SegmenterTraining:
         slope = np.cov(agreements, scores)[0, 1] / (np.var(agreements, ddof=1) + 1e-9)
         slope = max(float(slope), 0.1)  # a surer mask must never rank lower
         intercept = float(np.mean(scores) - slope * np.mean(agreements))
-        return model.card | {"confidence_line": [slope, intercept]}
+        return replace(model, card=model.card | {"confidence_line": [slope, intercept]})

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from ..datasets.seen import new_to, remember
+from ..datasets.seen import new_to, remember, seen_among
 from ..errors import UnknownModel, UserError
 from ..imaging.writing import jpeg_bytes
 from ..networks.model_file import ModelFile
@@ -65,13 +65,13 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     masks = training_masks(workspace, dataset.id, run.settings["with_pending"])
     workspace.runs.note(run.id, device=device_in_use(), masks=masks.sources())
     start = None if recipe.family else find_model(workspace, previous)
-    if start:
-        masks = replace(masks, val=new_to(workspace, start.seen, masks.val))
+    if recipe.learns_validation:  # twice, to catch up with the images that it has learnt before
+        parts = [masks.train + 2 * masks.val, []]
+    else:
+        masks = replace(masks, val=new_to(workspace, start.seen if start else {}, masks.val))
+        parts = [masks.train, masks.val]
     pipeline = recipe.pipeline or (start.card.get("pipeline", "") if start else "")
-    train, val = (
-        load_examples(workspace, part, folder, progress, pipeline)
-        for part in (masks.train, masks.val)
-    )
+    train, val = (load_examples(workspace, part, folder, progress, pipeline) for part in parts)
 
     prepare(seed)
     training = SegmenterTraining(recipe, train, val, seed, start)
@@ -101,8 +101,10 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     progress(1, "Calibrating confidence")
     if (stored := workspace.models.of_run(run.id)) is None:
         raise UserError("This run's model has been deleted. Start a new training.")
-    model = ModelFile.read(stored.path)
-    model = replace(model, card=training.calibrated(model))
+    model = training.with_input_ranges(ModelFile.read(stored.path))
+    # On images that it may have learnt, it would come out too sure.
+    if not (start and masks.val and seen_among(workspace, start.seen, masks.val)):
+        model = training.with_confidence(model)
     name = workspace.models.save(run.id, "segmenter", model.to_bytes())
 
     def scores(one: ModelFile) -> SegmenterScores:
