@@ -24,7 +24,8 @@ OVERCONFIDENCE = 2.2
 
 
 def sigmoid(logits: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
+    odds = np.exp(np.minimum(logits, 30))
+    return np.divide(odds, odds + 1)
 
 
 def enlarge(logits: Array, size: Size) -> Mask:
@@ -102,7 +103,8 @@ class Segmenter:
 
     def _combine(self, views: Array) -> Prediction:
         logits: Array = cv2.GaussianBlur(views.mean(axis=0), (0, 0), 1.5)
-        probability = sigmoid(views).mean(axis=0)
+        # One view at a time stays in the cache.
+        probability = np.divide(sum(map(sigmoid, views)), len(views))
         inside = largest_region(as_bytes(logits > 0))
         overlap = float(probability[inside].sum())
         agreement = overlap / max(1, inside.sum() + float(probability.sum()) - overlap)

@@ -24,7 +24,7 @@ from ..imaging.spooling import spool
 from ..networks.device import device_in_use
 from ..networks.model_file import ModelFile
 from ..parallel import with_progress
-from ..progress import Progress
+from ..progress import Progress, held_at
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
 from ..workspace.files import write_atomically
@@ -166,7 +166,7 @@ class Decoder:
         def prepare(image: ImageRecord) -> Image:
             return self.preparation(self.workspace.images.pixels(image), side)
 
-        rows = with_progress(prepare, images, lambda _, stage: self.progress(0, stage), "Reading")
+        rows = with_progress(prepare, images, held_at(0, self.progress), "Reading")
         labels = np.array([self.split.classes.index(image.label or "") for image in images])
         return Examples(spool(rows, self.folder), labels)
 

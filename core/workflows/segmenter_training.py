@@ -9,6 +9,7 @@ from ..datasets.seen import new_to, remember, seen_among
 from ..errors import UnknownModel, UserError
 from ..imaging.writing import jpeg_bytes
 from ..networks.model_file import ModelFile
+from ..progress import held_at
 from ..segmentation.recipes import RECIPES, Recipe
 from ..segmentation.unet import Segmenter
 from ..workspace import Workspace
@@ -109,7 +110,7 @@ def carry_out(workspace: Workspace, run: Run) -> None:
 
     def scores(one: ModelFile) -> SegmenterScores:
         segmenter = Segmenter(one, many=True)
-        return score_images(workspace, segmenter, masks.test, lambda _, s: progress(1, s))
+        return score_images(workspace, segmenter, masks.test, held_at(1, progress))
 
     new, comparison = scores(model), None
     with suppress(UnknownModel):  # it has been deleted since

@@ -9,7 +9,7 @@ from ..errors import UserError
 from ..imaging.arrays import Image, Mask, fit_within
 from ..imaging.pipeline import Pipeline
 from ..parallel import with_progress
-from ..progress import Progress
+from ..progress import Progress, held_at
 from ..segmentation.examples import Examples
 from ..segmentation.samples import FRAME
 from ..workspace import Workspace
@@ -66,5 +66,5 @@ def load_examples(
         mask = workspace.masks.pixels(image.mask_id, fit_within(image.size, 2 * FRAME))
         return preprocess(workspace.images.pixels(image)), mask
 
-    pairs = with_progress(pair, images, lambda _, stage: progress(0, stage), "Reading")
+    pairs = with_progress(pair, images, held_at(0, progress), "Reading")
     return Examples.collect(pairs, len(images), folder)
