@@ -30,7 +30,6 @@ class Recipe:
     published: bool = True
     """False adds augmentation, a Jaccard term in the loss, a schedule, and several views."""
     pipeline: str = ""
-    learns_validation: bool = False
 
 
 def _four_configurations(family: str, title: str) -> dict[str, Recipe]:
@@ -45,15 +44,6 @@ def _four_configurations(family: str, title: str) -> dict[str, Recipe]:
 RECIPES = {
     "fine-tune": Recipe(
         "Fine-tune the U-Net in use", None, batch=8, learning_rate=5e-5, published=False
-    ),
-    "refit": Recipe(
-        "Refit the U-Net in use, with the validation part",
-        None,
-        epochs=28,
-        batch=16,
-        learning_rate=1.5e-4,
-        published=False,
-        learns_validation=True,
     ),
     "compact-unet": Recipe(
         "Compact U-Net, as shipped",

@@ -66,13 +66,13 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     masks = training_masks(workspace, dataset.id, run.settings["with_pending"])
     workspace.runs.note(run.id, device=device_in_use(), masks=masks.sources())
     start = None if recipe.family else find_model(workspace, previous)
-    if recipe.learns_validation:  # twice, to catch up with the images that it has learnt before
-        parts = [masks.train + 2 * masks.val, []]
-    else:
-        masks = replace(masks, val=new_to(workspace, start.seen if start else {}, masks.val))
-        parts = [masks.train, masks.val]
+    if start:
+        masks = replace(masks, val=new_to(workspace, start.seen, masks.val))
     pipeline = recipe.pipeline or (start.card.get("pipeline", "") if start else "")
-    train, val = (load_examples(workspace, part, folder, progress, pipeline) for part in parts)
+    train, val = (
+        load_examples(workspace, part, folder, progress, pipeline)
+        for part in (masks.train, masks.val)
+    )
 
     prepare(seed)
     training = SegmenterTraining(recipe, train, val, seed, start)

@@ -24,13 +24,10 @@ def segmenter_form(dataset: Dataset) -> Run | None:
     row = st.container(horizontal=True)
     epochs = row.number_input("Epochs", 1, 1000, recipe.epochs, help="Passes over the images.")
     if recipe.family is None:
-        advice = (
-            "A last step, once your choices are made: it leaves no validation score."
-            if recipe.learns_validation
-            else "The best choice for up to a few thousand masks."
+        st.caption(
+            f"Continues from: {plain(model_title(in_use(workspace, 'segmenter')))}. "
+            "The best choice for up to a few thousand masks."
         )
-        start = plain(model_title(in_use(workspace, "segmenter")))
-        st.caption(f"Continues from: {start}. {advice}")
     else:
         width = row.selectbox(
             "Width",

@@ -19,8 +19,7 @@ from .text import JACCARD, plain, research_notice
 def epoch_charts(run: Run, titles: dict[str, str]) -> None:
     if not (steps := shelf.steps(run)):
         return
-    titles = {key: titles[key] for key in titles if any(step[key] is not None for step in steps)}
-    for column, (key, title) in zip(st.columns(2), titles.items(), strict=False):
+    for column, (key, title) in zip(st.columns(2), titles.items(), strict=True):
         x, y = [step["epoch"] for step in steps], [step[key] for step in steps]
         figure = go.Figure(go.Scatter(x=x, y=y, mode="lines+markers", connectgaps=True))
         with column:

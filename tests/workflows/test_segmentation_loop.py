@@ -88,37 +88,14 @@ def test_fine_tuning_learns_a_reviewers_taste_and_takes_over_only_when_chosen(
     assert propose_mask(workspace, image, "unet").author == name
 
 
-def trained(workspace, dataset, recipe, epochs):
-    run = segmenter_training.launch(workspace, dataset, recipe_for(recipe, epochs=epochs))
-    work(workspace, run.id)
-    return workspace.runs.get(run.id)
-
-
-def test_a_refit_learns_from_the_validation_part_and_claims_no_score_on_it(
-    workspace, add_synthetic
-):
-    dataset = add_synthetic(20, masks=False)
-    for seed, image in enumerate(workspace.images.of(dataset.id)):
-        mask = synthetic_lesion(seed, image.size).mask
-        if image.split != "train":  # a taste that the training part cannot teach
-            workspace.masks.add(image.id, binary_dilation(mask, iterations=9), "reference", "Ada")
-        elif seed == 0:
-            workspace.masks.add(image.id, mask, "reference", "Ada")
-    run = trained(workspace, dataset, "refit", epochs=8)
-    comparison = run.facts["result"]["comparison"]
-    assert comparison["n"] == 4
-    assert comparison["jaccard"] > comparison["previous_jaccard"] + 0.05
-    assert run.facts["masks"] == {"imported": 5}
-    assert [step["jaccard"] for step in workspace.runs.steps(run.id)] == [None] * 8
-
-
 def test_confidence_is_fitted_only_on_images_that_are_new_to_the_model(
     workspace, add_synthetic, monkeypatch
 ):
     monkeypatch.setattr("core.segmentation.training.LEAST_FOR_CALIBRATION", 2)
     dataset, lines = add_synthetic(10), [load_segmenter(workspace).model.card["confidence_line"]]
     for _ in range(2):
-        name = trained(workspace, dataset, "fine-tune", epochs=1).facts["result"]["model"]
-        workspace.models.use("segmenter", name)
+        run = segmenter_training.launch(workspace, dataset, recipe_for("fine-tune", epochs=1))
+        work(workspace, run.id)
+        workspace.models.use("segmenter", workspace.runs.get(run.id).facts["result"]["model"])
         lines.append(load_segmenter(workspace).model.card["confidence_line"])
     assert lines[0] != lines[1] == lines[2]
