@@ -36,8 +36,12 @@ ACTIVATIONS: dict[str, Callable[[Node], Node]] = {
 }
 
 
+def _shape(x: Node) -> Any:
+    return (x if isinstance(x, openvino.Output) else x.output(0)).get_partial_shape()
+
+
 def _rank(x: Node) -> int:
-    return len((x if isinstance(x, openvino.Output) else x.output(0)).get_partial_shape())
+    return len(_shape(x))
 
 
 def _channels_first(x: Node) -> Node:
@@ -100,7 +104,7 @@ def _lstm(x: list[Node], config: Config, weights: list[Array]) -> Node:
     """Its last state, unrolled."""
     inputs = ops.add(ops.matmul(x[0], weights[0], False, False), weights[2])
     state = cell = None
-    for step in ops.split(inputs, 1, x[0].output(0).get_partial_shape()[1].get_length()).outputs():
+    for step in ops.split(inputs, 1, _shape(x[0])[1].get_length()).outputs():
         gates = ops.squeeze(step, 1)
         if state is not None:
             gates = ops.add(gates, ops.matmul(state, weights[1], False, False))
@@ -143,7 +147,12 @@ def _average_pool(x: list[Node], config: Config, weights: list[Array]) -> Node:
 
 def _upsample(x: list[Node], config: Config, weights: list[Array]) -> Node:
     mode = {"bilinear": "linear_onnx", "nearest": "nearest"}[config["interpolation"]]
-    return ops.interpolate(x[0], np.array(config["size"], np.float32), mode, "scales", axes=[2, 3])
+    # OpenVINO works across channels, so a batch of lone channels is quicker as one image.
+    lone = _shape(x[0])[1] == 1
+    small = ops.reshape(x[0], [1, -1, 0, 0], True) if lone else x[0]
+    scales = np.array(config["size"], np.float32)
+    large = ops.interpolate(small, scales, mode, "scales", axes=[2, 3])
+    return ops.reshape(large, [-1, 1, 0, 0], True) if lone else large
 
 
 # Tensors are channels-first between the graph's two ends.
