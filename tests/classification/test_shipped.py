@@ -38,3 +38,11 @@ def test_it_flags_what_is_no_lesion_and_ignores_mirroring(classifier, real_data)
     assert verdicts.unfamiliar.tolist() == [True] * 5 + [False] * 2
     assert verdicts.probabilities[:5].max() < 0.25
     assert verdicts.probabilities[5] == pytest.approx(verdicts.probabilities[6], abs=1e-3)
+
+
+def test_a_second_look_at_the_middle_clears_real_dermoscopy(classifier, real_data, monkeypatch):
+    names = "ISIC_0010851", "ISIC_3760864", "ISIC_5719555", "ISIC_8750784"
+    images = [read_image(real_data / f"archive-export/{name}.jpg", 512)[0] for name in names]
+    assert not classifier(images).unfamiliar.any()
+    monkeypatch.setattr("core.classification.classifier.middle", lambda whole: whole)
+    assert classifier(images).unfamiliar.any()
