@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -143,10 +144,7 @@ def conclude(
     workspace: Workspace, run: Run, split: LabelledParts, model: ModelFile, val: Examples
 ) -> tuple[Evaluation, dict[str, Any]]:
     """Calibrates and stores a run's model, and only then reads the test part, to score it."""
-
-    def progress(_: float, stage: str) -> None:
-        workspace.runs.report(run.id, 1, stage)
-
+    progress = held_at(1, partial(workspace.runs.report, run.id))
     model = calibrated(model, val, progress)
     name = workspace.models.save(run.id, "classifier", model.to_bytes())
     test = score_images(workspace, Classifier(model), split.test, progress)
