@@ -56,10 +56,12 @@ def _work(workspace: Workspace, run_id: int, stop: threading.Event) -> int:
             command, cwd=ROOT, stdin=subprocess.PIPE, stdout=log, stderr=log, process_group=0
         ) as worker,
     ):
-        while worker.poll() is None and not stop.wait(POLL_SECONDS):
-            if workspace.runs.get(run_id).state != "running":
-                break
-        worker.kill()
+        try:
+            while worker.poll() is None and not stop.wait(POLL_SECONDS):
+                if workspace.runs.get(run_id).state != "running":
+                    break
+        finally:  # leaving the block waits for the worker, which may be stuck
+            worker.kill()
     return worker.returncode
 
 

@@ -16,15 +16,21 @@ from tests.runs.watching import eventually, workers
 SMALL = {"backbone": "mobilenetv3-small", "size": 32, "set": {"epochs": "4"}}
 
 
-def stopped_during_a_trial(workspace, finished):
+def kill_during_a_trial(workspace, finished):
+    """Gives the trials recorded by then."""
     eventually(lambda: len(workspace.runs.steps(1)) >= finished)
     (worker,) = workers(workspace)
-    while True:
-        os.kill(worker, signal.SIGSTOP)
-        done = workspace.runs.steps(1)
-        if workspace.runs.get(1).facts["training"] == len(done) + 1:
-            return worker, done
-        os.kill(worker, signal.SIGCONT)
+
+    def killed():
+        # The lock holds the worker in its trial. SIGSTOP could catch it mid-commit and bar readers.
+        with workspace.transaction():
+            done = workspace.runs.steps(1)
+            if workspace.runs.get(1).facts["training"] == len(done) + 1:
+                os.kill(worker, signal.SIGKILL)
+                return done
+        return None
+
+    return eventually(killed)
 
 
 def test_a_search_is_killed_twice_and_proposes_what_an_unbroken_one_would(workspace, monkeypatch):
@@ -32,15 +38,14 @@ def test_a_search_is_killed_twice_and_proposes_what_an_unbroken_one_would(worksp
     launch(workspace, add_tinted(workspace, 30), request)
     monkeypatch.setattr(supervisor, "_kills_for_memory", lambda: len(kills))
     with supervisor.supervising(workspace):
-        worker, before = stopped_during_a_trial(workspace, 17)
-        os.kill(worker, signal.SIGKILL)
+        before = kill_during_a_trial(workspace, 17)
         eventually(lambda: workspace.runs.get(1).state == "interrupted")
         assert workspace.runs.steps(1) == before and not workers(workspace)
 
         workspace.runs.resume(1)
-        worker, done = stopped_during_a_trial(workspace, 25)
+        eventually(lambda: workers(workspace))
         kills.append("as the kernel does when memory runs out")
-        os.kill(worker, signal.SIGKILL)
+        done = kill_during_a_trial(workspace, 25)
         assert supervisor.wait_for(workspace, 1, silent).state == "finished"
     trials = workspace.runs.steps(1)
     failures = {trial["trial"]: trial["error"] for trial in trials if "error" in trial}

@@ -1,5 +1,6 @@
 import os
 import signal
+import sqlite3
 
 import pytest
 
@@ -51,6 +52,24 @@ def test_a_stopped_run_leaves_no_process_and_resumes(workspace, dataset, lesionl
     assert lesionlab("runs", "resume", 1)["classes"][-1]["images"] == IMAGES
     versions = [len(workspace.masks.versions(i.id)) for i in workspace.images.of(dataset.id)]
     assert versions == [1] * IMAGES
+
+
+def test_a_frozen_worker_is_killed_when_the_database_cannot_be_read(
+    workspace, dataset, monkeypatch
+):
+    def unreadable(run_id):
+        raise sqlite3.OperationalError("locking protocol")
+
+    proposing.launch(workspace, dataset, "hmb-mas")
+    with supervising(workspace):
+        (worker,) = eventually(lambda: workers(workspace))
+        os.kill(worker, signal.SIGSTOP)
+        monkeypatch.setattr(workspace.runs, "get", unreadable)
+        try:
+            eventually(lambda: not workers(workspace), seconds=10)
+        finally:  # so that a failure does not hang
+            for survivor in workers(workspace):
+                os.kill(survivor, signal.SIGKILL)
 
 
 def test_runs_take_turns_and_one_failure_stops_no_other(workspace, add_synthetic):

@@ -5,9 +5,10 @@ from pathlib import Path
 
 def eventually(condition, seconds=100):
     deadline = time.monotonic() + seconds
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.01)
+    return found
 
 
 def workers(workspace):
