@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..errors import DISK_FULL, UserError
+from ..errors import DISK_FULL, UserError, explain
 from ..paths import ROOT
 from ..progress import Progress
 from ..workspace import Workspace
@@ -21,15 +21,16 @@ from ..workspace.runs import Run
 POLL_SECONDS = 0.2
 WANTS_FRESH_START = 75
 """A worker's exit status."""
+STOPPED = "The app or command was stopped."
 
 
 @contextmanager
-def _sole_supervisor(workspace: Workspace) -> Iterator[None]:
+def _sole_supervisor(workspace: Workspace, cause: str = STOPPED) -> Iterator[None]:
     """Raises `Timeout` if another process supervises. A dead one's runs become interrupted."""
     with FileLock(workspace.folder / "supervisor.lock", timeout=0):
         for run in workspace.runs.active():
             if run.state == "running":
-                workspace.runs.end(run.id, "interrupted", "The app or command was stopped.")
+                workspace.runs.end(run.id, "interrupted", cause)
         yield
 
 
@@ -76,7 +77,7 @@ def _carry_out(workspace: Workspace, run_id: int, stop: threading.Event) -> None
         if run.state != "running":
             return
         if stop.is_set():
-            runs.end(run_id, "interrupted", "The app or command was stopped.")
+            runs.end(run_id, "interrupted", STOPPED)
         elif starved and run.facts.get("training"):  # that trial fails alone
             runs.note(run_id, out_of_memory=run.facts["training"], training=None)
         elif status != WANTS_FRESH_START:
@@ -85,9 +86,10 @@ def _carry_out(workspace: Workspace, run_id: int, stop: threading.Event) -> None
 
 
 def _supervise(workspace: Workspace, stop: threading.Event, last: int | None) -> None:
+    cause = STOPPED
     while not stop.is_set():
         try:
-            with _sole_supervisor(workspace):
+            with _sole_supervisor(workspace, cause):
                 while not stop.is_set():
                     queue = [r for r in workspace.runs.active() if last is None or r.id <= last]
                     if queue:
@@ -95,8 +97,10 @@ def _supervise(workspace: Workspace, stop: threading.Event, last: int | None) ->
                     else:
                         stop.wait(POLL_SECONDS)
         except Timeout:
+            cause = STOPPED
             stop.wait(POLL_SECONDS)
-        except OSError, sqlite3.Error:
+        except (OSError, sqlite3.Error) as error:
+            cause = explain(error)
             logging.getLogger(__name__).exception("Could not supervise runs; trying again")
             stop.wait(5)
 

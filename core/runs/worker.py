@@ -12,7 +12,7 @@ from pathlib import Path
 from ..errors import FreshStart, explain
 from ..workspace import Workspace
 from ..workspace.runs import Run
-from .supervisor import WANTS_FRESH_START
+from .supervisor import STOPPED, WANTS_FRESH_START
 
 JOBS = {
     "search": "search",
@@ -27,7 +27,7 @@ JOBS = {
 def _exit_with_supervisor(workspace: Workspace, run_id: int) -> None:
     os.read(sys.stdin.fileno(), 1)
     try:
-        workspace.runs.end(run_id, "interrupted", "The app or command was stopped.")
+        workspace.runs.end(run_id, "interrupted", STOPPED)
     finally:
         os._exit(1)
 

@@ -70,6 +70,8 @@ def test_a_frozen_worker_is_killed_when_the_database_cannot_be_read(
         finally:  # so that a failure does not hang
             for survivor in workers(workspace):
                 os.kill(survivor, signal.SIGKILL)
+        monkeypatch.undo()
+        assert "locking protocol" in eventually(lambda: workspace.runs.get(1).error)
 
 
 def test_runs_take_turns_and_one_failure_stops_no_other(workspace, add_synthetic):
