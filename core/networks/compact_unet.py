@@ -12,6 +12,8 @@ from keras import layers
 from .blocks import Style, Tensor, backbone_levels, join, upsample
 
 STRIDE = 4
+DECODER = "(decoder|lateral).*"
+"""Matches the paths of the weights that start untrained."""
 
 
 def _convolution(filters: int, kernel: int, **options: Any) -> layers.Conv2D:
@@ -22,12 +24,15 @@ def _convolution(filters: int, kernel: int, **options: Any) -> layers.Conv2D:
 def compact_unet(pixels: Tensor, style: Style) -> Tensor:
     assert style.backbone
     *skips, deep = backbone_levels(pixels, style.backbone, frozen=False)[2:]
-    whole_image = layers.GlobalAveragePooling2D(keepdims=True)(deep)
-    x = layers.Add()([_convolution(style.filters(128), 1)(y) for y in (deep, whole_image)])
+    whole = layers.GlobalAveragePooling2D(keepdims=True)(deep)
+    whole = _convolution(style.filters(128), 1, name="decoder_whole")(whole)
+    x = layers.Add()([_convolution(style.filters(128), 1, name="decoder32")(deep), whole])
     for skip, filters, stride in zip(skips[::-1], (96, 64, 32), (16, 8, 4), strict=True):
         lateral = _convolution(style.filters(filters), 1, name=f"lateral{stride}")(skip)
-        x = _convolution(style.filters(filters), 3)(join([upsample(x), lateral]))
-    return upsample(layers.Conv2D(1, 3, padding="same", kernel_initializer="zeros")(x), STRIDE)
+        x = join([upsample(x), lateral])
+        x = _convolution(style.filters(filters), 3, name=f"decoder{stride}")(x)
+    logits = layers.Conv2D(1, 3, padding="same", kernel_initializer="zeros", name="decoder_logits")
+    return upsample(logits(x), STRIDE)
 
 
 def with_hints(network: keras.Model, side: int, channels: int) -> keras.Model:

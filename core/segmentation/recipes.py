@@ -27,6 +27,10 @@ class Recipe:
     epochs: int = 10
     batch: int = 4
     learning_rate: float = 1e-3
+    encoder_pace: float = 1.0
+    """The share of the learning rate that a compact U-Net's pretrained encoder gets."""
+    like_validation: bool = False
+    """Whether images that resemble the validation part are drawn more often."""
     published: bool = True
     """False adds augmentation, a Jaccard term in the loss, a schedule, and several views."""
     pipeline: str = ""
@@ -52,7 +56,9 @@ RECIPES = {
         side=160,
         epochs=40,
         batch=16,
-        learning_rate=3e-4,
+        learning_rate=8e-4,
+        encoder_pace=0.125,
+        like_validation=True,
         published=False,
     ),
     **_four_configurations("unet", "U-Net"),

@@ -14,12 +14,14 @@ from ..evaluation.mask_scores import jaccard
 from ..imaging.arrays import Array, Image, as_bytes, resize
 from ..imaging.overlays import BLUE, WHITE, outline
 from ..networks.blocks import Style
+from ..networks.compact_unet import DECODER
 from ..networks.convnext_on_cpu import quicken
 from ..networks.inference import keras_predictor
 from ..networks.model_file import ModelFile
 from ..networks.openvino_graph import input_ranges
 from ..networks.segmenters import build_segmenter
 from ..networks.training import made_ahead, warm_cosine
+from . import emphasis
 from .examples import Examples
 from .recipes import Recipe
 from .samples import FRAME, training_view
@@ -41,10 +43,17 @@ def cross_entropy_and_jaccard(truth: Any, logits: Any) -> Any:
 
 
 def compile_for(network: keras.Model, recipe: Recipe, steps: int) -> None:
-    rate = recipe.learning_rate if recipe.published else warm_cosine(recipe.learning_rate, steps)
+    def adam(pace: float) -> keras.Optimizer:
+        rate = recipe.learning_rate * pace
+        return keras.optimizers.Adam(rate if recipe.published else warm_cosine(rate, steps))
+
+    optimizer = adam(recipe.encoder_pace)
+    if recipe.encoder_pace != 1:
+        by_path = keras.optimizers.OptimizerMap(optimizer, {DECODER: adam(1)})
+        optimizer = keras.optimizers.MultiOptimizer(by_path)
     loss = cross_entropy if recipe.published else cross_entropy_and_jaccard
     quicken(network)
-    network.compile(keras.optimizers.Adam(rate), loss)
+    network.compile(optimizer, loss)
 
 
 class SegmenterTraining:
@@ -67,14 +76,19 @@ class SegmenterTraining:
         shipped_kind = (recipe.family, recipe.backbone) == ("compact-unet", "convnext-pico")
         self._eight_bit = "input_ranges" in start.card if start else shipped_kind
         self._side = self.network.input_shape[1]
+        self._weights = emphasis.weights(train, val) if recipe.like_validation else None
         self.steps = math.ceil(len(train) / recipe.batch)
         compile_for(self.network, recipe, self.steps * recipe.epochs)
 
     def batches(self, epoch: int) -> Iterator[tuple[Array, Array]]:
         rng = np.random.default_rng([self._seed, epoch])
-        # Wrapping around fills the last batch, so that only one shape is ever traced.
-        order = np.resize(rng.permutation(len(self._train)), (self.steps, self._recipe.batch))
-        return made_ahead(self._batch, order, rng)
+        # The last batch is filled, so that only one shape is ever traced.
+        count = self.steps * self._recipe.batch
+        if self._weights is None:
+            order = np.resize(rng.permutation(len(self._train)), count)
+        else:
+            order = emphasis.draw(self._weights, count, rng)
+        return made_ahead(self._batch, order.reshape(self.steps, -1), rng)
 
     def _batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         images, truths = zip(*(self._view(index, rng) for index in chosen), strict=True)

@@ -17,8 +17,10 @@ from .samples import FRAME, bounding_square, cut, paste, window_inside
 
 CERTAIN = 8.0
 """A logit that leaves no doubt."""
-CLOSE_UP = 2.2
+CLOSE_UP = 1.4
 """The second look spans this many times the lesion's extent."""
+SHARES = np.array([1, 1, 2, 2], np.float32) / 6
+"""In the mask, of the whole image and the close-up, each with its mirror."""
 OVERCONFIDENCE = 2.2
 """The Jaccard loss makes logits this many times too large, measured on validation pixels."""
 
@@ -102,13 +104,15 @@ class Segmenter:
         return window_inside(x, y, extent * CLOSE_UP, self.model.input_side)
 
     def _combine(self, views: Array) -> Prediction:
-        logits: Array = cv2.GaussianBlur(views.mean(axis=0), (0, 0), 1.5)
+        several = len(views) > 1
+        mean = np.einsum("v,vyx->yx", SHARES, views) if several else views[0]
+        logits: Array = cv2.GaussianBlur(mean, (0, 0), 1.5)
         # One view at a time stays in the cache.
         probability = np.divide(sum(map(sigmoid, views)), len(views))
         inside = largest_region(as_bytes(logits > 0))
         overlap = float(probability[inside].sum())
         agreement = overlap / max(1, inside.sum() + float(probability.sum()) - overlap)
-        if len(views) > 1:  # a published network keeps its paper's threshold
+        if several:  # a published network keeps its paper's threshold
             logits += _allowance(float(agreement))
         logits = _one_lesion(logits)
         slope, intercept = self.model.card["confidence_line"]
