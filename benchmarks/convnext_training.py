@@ -10,7 +10,7 @@ import keras
 import numpy as np
 
 from core.networks.backbones import pretrained
-from core.networks.convnext_on_cpu import quicken
+from core.networks.blocks_on_cpu import quicken
 
 from .common import print_table
 

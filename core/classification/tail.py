@@ -15,8 +15,8 @@ import numpy as np
 from keras import layers, ops
 
 from ..imaging.arrays import Array
+from ..networks.blocks_on_cpu import stand_in
 from ..networks.convnext import skip_rates
-from ..networks.convnext_on_cpu import stand_in
 
 type Tensor = Any
 type Fold = tuple[Array, Array]

@@ -97,7 +97,7 @@ def train(
         Option(
             help="Classifiers: fine-tune-classifier, fine-tune-regularised, transfer, mscdnet, "
             "falcon-finch, dsc-edlmgwo. "
-            "Segmenters: fine-tune, compact-unet, unet, unet++, vnet, and more."
+            "Segmenters: fine-tune, dino-unet, unet, unet++, vnet, and more."
         ),
     ],
     backbone: Annotated[str | None, Option(help="A pretrained network.")] = None,

@@ -164,8 +164,12 @@ def backbone_of(model: ModelFile, image: Tensor) -> Network:
 
 def scaled_for(name: str, pixels: Tensor) -> Tensor:
     """A Keras tensor of 0-255 pixels, scaled as the backbone expects."""
+    return scaled(BACKBONES[name].scaler, pixels)
+
+
+def scaled(scaler: str, pixels: Tensor) -> Tensor:
     import keras
 
-    means, spreads = PRETRAINING_SCALERS[BACKBONES[name].scaler]
+    means, spreads = PRETRAINING_SCALERS[scaler]
     offset = [-mean / spread for mean, spread in zip(means, spreads, strict=True)]
     return keras.layers.Rescaling([1 / spread for spread in spreads], offset)(pixels)

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -13,15 +14,36 @@ from safetensors import SafetensorError, safe_open
 from ..errors import UserError
 from ..imaging.arrays import Array
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".lesionlab"
 KNOWN_LAYERS = {
     *("Activation", "Add", "AveragePooling2D", "BatchNormalization", "Concatenate", "Conv2D"),
     *("Conv2DTranspose", "Cropping2D", "Dense", "DepthwiseConv2D", "Dropout", "Flatten", "LSTM"),
     *("GlobalAveragePooling2D", "InputLayer", "LayerNormalization", "MaxPooling2D", "Multiply"),
     *("Permute", "ReLU", "Rescaling", "Reshape", "SeparableConv2D", "UpSampling2D"),
-    *("ZeroPadding2D", "Positions", "WindowAttention"),
+    *("ZeroPadding2D", "Positions", "WindowAttention", "GlobalAttention"),
 }
+
+
+def sources_of(layer: dict[str, Any]) -> list[str]:
+    """The names of the layers that feed one of a graph's."""
+    argument = layer["inbound_nodes"][0]["args"][0]
+    tensors = argument if isinstance(argument, list) else [argument]
+    return [tensor["config"]["keras_history"][0] for tensor in tensors]
+
+
+def _packed(kernel: Array, step: Array) -> Array:
+    coder = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+    levels = np.round(kernel / step).astype(np.int8).tobytes()
+    return np.frombuffer(coder.compress(levels) + coder.flush(), np.uint8)
+
+
+def _unpacked(data: Array, step: Array) -> Array:
+    # No code is shorter than a bit, so a file cannot ask for more memory than that allows.
+    levels = (decoder := zlib.decompressobj()).decompress(data.tobytes(), 8 * len(data))
+    if not decoder.eof:
+        raise ValueError("cut short, or too long")
+    return np.frombuffer(levels, np.int8).reshape(1, 1, -1, len(step)) * step
 
 
 @dataclass(frozen=True)
@@ -35,6 +57,8 @@ class ModelFile:
     """What identifies the images that it was trained or tuned on."""
     tables: dict[str, Array] = field(default_factory=dict)
     """Arrays that belong with the card."""
+    steps: dict[str, Array] = field(default_factory=dict)
+    """By layer, for 1×1 kernels that are small multiples of a step for each output channel."""
 
     @classmethod
     def of(cls, network: Any, card: dict[str, Any], seen: dict[str, Array] | None = None) -> Self:
@@ -82,7 +106,7 @@ class ModelFile:
     def to_keras(self) -> Any:
         import keras
 
-        from . import swin  # noqa: F401  (registers the only layers that are not Keras's own)
+        from . import dinov2, swin  # noqa: F401  (registers the only layers that are not Keras's own)
 
         self.check_layers()
         network = keras.saving.deserialize_keras_object(copy.deepcopy(self.graph), safe_mode=True)
@@ -96,7 +120,10 @@ class ModelFile:
         tensors |= {f"table/{name}": value for name, value in self.tables.items()}
         for layer, values in self.weights.items():
             for index, value in enumerate(values):
-                if compact and value.size > 10_000:
+                if layer in self.steps and index == 0:
+                    step = tensors[f"step/{layer}"] = self.steps[layer]
+                    value = _packed(value, step)
+                elif compact and value.size > 10_000:
                     peak = np.abs(value).reshape(-1, value.shape[-1]).max(axis=0)
                     scale = tensors[f"scale/{layer}/{index}"] = np.maximum(peak, 1e-12) / 127
                     value = np.round(value / scale).astype(np.int8)
@@ -111,10 +138,21 @@ class ModelFile:
             with safe_open(path, "numpy") as file:
                 header = json.loads((file.metadata() or {})["lesionlab"])
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        except (OSError, SafetensorError, KeyError, ValueError) as error:
+        except OSError as error:
+            raise UserError(f"{path.name} could not be read: {error}") from error
+        except (SafetensorError, KeyError, ValueError) as error:
             raise UserError(f"{path.name} is not a LesionLab model file.") from error
         if header["format"] > FORMAT:
             raise UserError(f"{path.name} is from a newer LesionLab. Upgrade to open it.")
+        seen, tables, steps = (
+            {name.removeprefix(kind): v for name, v in tensors.items() if name.startswith(kind)}
+            for kind in ("seen/", "table/", "step/")
+        )
+        try:
+            for name, step in steps.items():
+                tensors[f"weight/{name}/0"] = _unpacked(tensors[f"weight/{name}/0"], step)
+        except (zlib.error, KeyError, ValueError) as error:
+            raise UserError(f"{path.name} is damaged: its weights do not unpack.") from error
         weights: dict[str, list[Array]] = {}
         for layer in header["graph"]["config"]["layers"]:
             values: list[Array] = []
@@ -123,8 +161,4 @@ class ModelFile:
                 values.append(value if scale is None else value * scale)
             if values:
                 weights[layer["name"]] = values
-        seen, tables = (
-            {name.removeprefix(kind): v for name, v in tensors.items() if name.startswith(kind)}
-            for kind in ("seen/", "table/")
-        )
-        return cls(header["card"], header["graph"], weights, seen, tables)
+        return cls(header["card"], header["graph"], weights, seen, tables, steps)

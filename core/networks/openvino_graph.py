@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..imaging.arrays import Array
-from .model_file import ModelFile
+from .model_file import ModelFile, sources_of
 
 # OpenVINO imports its converter if it can, and the converter reports that import to Intel.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
@@ -84,6 +84,8 @@ def _convolution(x: list[Node], config: Config, weights: list[Array]) -> Node:
         span = ((round(low / step) + np.array([0, 255])) * step).astype(np.float32)
         source = ops.fake_quantize(source, *span, *span, 256)
         peak = np.abs(kernel).max(axis=(1, 2, 3), keepdims=True) + np.float32(1e-12)
+        if config["step"] is not None:  # keep its own levels, and round nothing twice
+            peak = 127 * config["step"].reshape(peak.shape)
         kernel = ops.fake_quantize(ops.constant(kernel), -peak, peak, -peak, peak, 255)
     return _finish(convolve(source, kernel, *geometry), config, weights)
 
@@ -94,6 +96,24 @@ def _separable(x: list[Node], config: Config, weights: list[Array]) -> Node:
     return _finish(
         ops.convolution(apart, kernel, [1, 1], [0, 0], [0, 0], [1, 1]), config, weights[1:]
     )
+
+
+def _transposed(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    """Where the stride is the kernel's width, so that each pixel unfolds into its own square."""
+    side, _, _, channels = weights[0].shape
+    kernel = weights[0].reshape(-1, channels, 1, 1)
+    stacked = ops.convolution(x[0], kernel, [1, 1], [0, 0], [0, 0], [1, 1])
+    return _finish(ops.depth_to_space(stacked, "blocks_first", side), config, weights)
+
+
+def _attention(x: list[Node], config: Config, weights: list[Array]) -> Node:
+    heads, depth = config["heads"], _shape(x[0])[1].get_length() // 3
+    query, key, value = (
+        ops.transpose(ops.reshape(part, [0, 0, heads, depth // heads], True), [0, 2, 1, 3])
+        for part in ops.split(_channels_last(x[0]), 3, 3).outputs()
+    )
+    mixed = ops.transpose(ops.scaled_dot_product_attention(query, key, value), [0, 2, 1, 3])
+    return _channels_first(ops.reshape(mixed, [0, 0, 1, depth], True))
 
 
 def _reshape(x: Node, shape: Iterable[int]) -> Node:
@@ -163,16 +183,19 @@ LAYERS: dict[str, Callable[[list[Node], Config, list[Array]], Node]] = {
     "BatchNormalization": _batch_norm,
     "Concatenate": lambda x, c, w: ops.concat(x, 1),
     "Conv2D": _convolution,
+    "Conv2DTranspose": _transposed,
     "Cropping2D": lambda x, c, w: _pad(x[0], -np.array(c["cropping"])),
     "Dense": lambda x, c, w: _finish(ops.matmul(x[0], w[0], False, False), c, w),
     "DepthwiseConv2D": _convolution,
     "Dropout": lambda x, c, w: x[0],
     "Flatten": lambda x, c, w: _reshape(x[0], [-1]),
+    "GlobalAttention": _attention,
     "GlobalAveragePooling2D": lambda x, c, w: ops.reduce_mean(x[0], [2, 3], c["keepdims"]),
     "LayerNormalization": _layer_norm,
     "LSTM": _lstm,
     "MaxPooling2D": _max_pool,
     "Multiply": lambda x, c, w: reduce(ops.multiply, x),
+    "Positions": lambda x, c, w: ops.add(x[0], w[0].transpose(2, 0, 1).copy()),
     "ReLU": _relu,
     "Rescaling": lambda x, c, w: _affine(x[0], c["scale"], c["offset"]),
     "Reshape": lambda x, c, w: _reshape(x[0], c["target_shape"]),
@@ -182,18 +205,14 @@ LAYERS: dict[str, Callable[[list[Node], Config, list[Array]], Node]] = {
 }
 
 
+def _supported(kind: str, config: Config) -> bool:
+    if kind == "Conv2DTranspose" and config["kernel_size"] != config["strides"]:
+        return False
+    return kind in (*LAYERS, "InputLayer") and config.get("activation", "linear") in ACTIVATIONS
+
+
 def supports(model: ModelFile) -> bool:
-    return all(
-        layer["class_name"] in (*LAYERS, "InputLayer")
-        and layer["config"].get("activation", "linear") in ACTIVATIONS
-        for layer in model.layers
-    )
-
-
-def _sources(layer: Config) -> list[str]:
-    argument = layer["inbound_nodes"][0]["args"][0]
-    tensors = argument if isinstance(argument, list) else [argument]
-    return [tensor["config"]["keras_history"][0] for tensor in tensors]
+    return all(_supported(layer["class_name"], layer["config"]) for layer in model.layers)
 
 
 def _graph(model: ModelFile, ranges: Ranges, batch: int = -1) -> tuple[list[Node], dict[str, Node]]:
@@ -202,12 +221,12 @@ def _graph(model: ModelFile, ranges: Ranges, batch: int = -1) -> tuple[list[Node
     inputs: dict[str, Node] = {}
     for layer in model.layers:
         name = layer["name"]
-        config = layer["config"] | {"input_range": ranges.get(name)}
+        config = layer["config"] | {"input_range": ranges.get(name), "step": model.steps.get(name)}
         if layer["class_name"] == "InputLayer":
             node = inputs[name] = ops.parameter([batch, *config["batch_shape"][1:]], np.float32)
             nodes[name] = _channels_first(node)
         else:
-            sources = [nodes[source] for source in _sources(layer)]
+            sources = [nodes[source] for source in sources_of(layer)]
             nodes[name] = LAYERS[layer["class_name"]](sources, config, model.weights.get(name, []))
     return [inputs[name] for name in model.inputs], nodes
 
@@ -235,7 +254,7 @@ def input_ranges(model: ModelFile, samples: Iterable[Array]) -> Ranges:
     # Pixels and logits would lose too much.
     inner = [layer for layer in model.layers if layer["class_name"] == "Conv2D"][1:-1]
     ends = [
-        end(nodes[_sources(layer)[0]], [0, 1, 2, 3])
+        end(nodes[sources_of(layer)[0]], [0, 1, 2, 3])
         for layer in inner
         for end in (ops.reduce_min, ops.reduce_max)
     ]

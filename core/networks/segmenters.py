@@ -5,6 +5,7 @@ import keras
 from .blocks import Style
 from .compact_unet import compact_unet
 from .dense_unet import dense_unet
+from .dino_unet import dino_unet
 from .swin import swin_unet
 from .unets import attention_unet, unet, unet_plus_plus
 from .vnet import vnet
@@ -17,6 +18,7 @@ FAMILIES = {
     "swin-unet": swin_unet,
     "denseunet": dense_unet,
     "compact-unet": compact_unet,
+    "dino-unet": dino_unet,
 }
 
 

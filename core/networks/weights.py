@@ -18,7 +18,7 @@ type Fill = Callable[[Network, Mapping[str, Array]], None]
 
 @dataclass(frozen=True)
 class Hub:
-    """A timm model on Hugging Face."""
+    """A model on Hugging Face."""
 
     repository: str
     fill: Fill

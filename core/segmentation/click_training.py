@@ -12,7 +12,7 @@ from ..networks.compact_unet import with_hints
 from ..networks.inference import keras_predictor, predictor
 from ..networks.model_file import ModelFile
 from . import hmb_mas
-from .clicks import HINT_CHANNELS, SIDE, Click, change_field, network_input
+from .clicks import HINT_CHANNELS, SHIPPED, SIDE, Click, change_field, network_input
 from .examples import Examples
 from .recipes import Recipe
 from .samples import FRAME, Random, cut, random_turn, recolour, window
@@ -49,12 +49,17 @@ class _Correction:
 
 
 class ClickTraining:
+    """`start` makes the masks to correct. If it is a compact U-Net, the corrector grows from it."""
+
     def __init__(
         self, recipe: Recipe, train: Examples, val: Examples, seed: int, start: ModelFile
     ) -> None:
         self._recipe, self._train, self._val, self._seed = recipe, train, val, seed
         self._start, self._propose = start, predictor(start)
-        self.network = with_hints(start.to_keras(), SIDE, HINT_CHANNELS)
+        if start.card.get("recipe", {}).get("family") == "compact-unet":
+            self.network = with_hints(start.to_keras(), SIDE, HINT_CHANNELS)
+        else:
+            self.network = ModelFile.read(SHIPPED).to_keras()
         self.steps = math.ceil(len(train) / recipe.batch)
         compile_for(self.network, recipe, self.steps * recipe.epochs)
         self._pool: list[_Correction] = []

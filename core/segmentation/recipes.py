@@ -7,7 +7,7 @@ from ..networks.backbones import backbone_named
 
 TAKE_A_BACKBONE = ("unet", "unet++", "attention-unet", "compact-unet")
 CLICKS = "clicks"
-"""Not a segmenter: this recipe rebuilds the shipped click corrector."""
+"""Not a segmenter: this recipe trains the click corrector."""
 SIDES = range(32, 257, 32)
 
 
@@ -16,7 +16,7 @@ class Recipe:
     """The defaults are those that the papers' networks share."""
 
     title: str
-    """Stored runs know their recipe by this."""
+    """Stored runs know their recipe by this, or failing that by their family."""
     family: str | None
     """None continues from an existing model, whose shape it keeps."""
     activation: str = "gelu"
@@ -28,7 +28,7 @@ class Recipe:
     batch: int = 4
     learning_rate: float = 1e-3
     encoder_pace: float = 1.0
-    """The share of the learning rate that a compact U-Net's pretrained encoder gets."""
+    """The share of the learning rate that a pretrained encoder gets."""
     like_validation: bool = False
     """Whether images that resemble the validation part are drawn more often."""
     published: bool = True
@@ -49,8 +49,19 @@ RECIPES = {
     "fine-tune": Recipe(
         "Fine-tune the U-Net in use", None, batch=8, learning_rate=5e-5, published=False
     ),
+    "dino-unet": Recipe(
+        "DINOv2 U-Net, as shipped",
+        "dino-unet",
+        side=160,
+        epochs=22,
+        batch=16,
+        learning_rate=5e-4,
+        encoder_pace=0.05,
+        like_validation=True,
+        published=False,
+    ),
     "compact-unet": Recipe(
-        "Compact U-Net, as shipped",
+        "Compact U-Net",
         "compact-unet",
         backbone="convnext-pico",
         side=160,

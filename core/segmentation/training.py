@@ -14,11 +14,12 @@ from ..evaluation.mask_scores import jaccard
 from ..imaging.arrays import Array, Image, as_bytes, resize
 from ..imaging.overlays import BLUE, WHITE, outline
 from ..networks.blocks import Style
+from ..networks.blocks_on_cpu import quicken
 from ..networks.compact_unet import DECODER
-from ..networks.convnext_on_cpu import quicken
 from ..networks.inference import keras_predictor
 from ..networks.model_file import ModelFile
 from ..networks.openvino_graph import input_ranges
+from ..networks.rounding import coarsened
 from ..networks.segmenters import build_segmenter
 from ..networks.training import made_ahead, warm_cosine
 from . import emphasis
@@ -28,6 +29,9 @@ from .samples import FRAME, training_view
 from .unet import Segmenter, enlarge
 
 LEAST_FOR_CALIBRATION = 20
+INHERITED = "several_views", "mirrors", "confidence_line"
+EIGHT_BIT = ("dino-unet", None), ("compact-unet", "convnext-pico")
+"""The families and backbones whose masks have been checked to survive it."""
 
 
 def cross_entropy(truth: Any, logits: Any) -> Any:
@@ -65,16 +69,18 @@ class SegmenterTraining:
         self._recipe, self._train, self._val, self._seed = recipe, train, val, seed
         if start:
             self.network = start.to_keras()
-            self.card = {key: start.card[key] for key in ("several_views", "confidence_line")}
+            self.card = {key: value for key, value in start.card.items() if key in INHERITED}
         else:
             assert recipe.family
             style = Style(recipe.width, recipe.activation, recipe.batch_norm, recipe.backbone)
             self.network = build_segmenter(recipe.family, recipe.side, style)
             self.card = {"several_views": not recipe.published, "confidence_line": [1, 0]}
+            # A transformer's view costs two of any other's.
+            self.card["mirrors"] = recipe.family != "dino-unet"
         self.card["task"] = "segmenter"
-        # The one kind of network whose masks have been checked to survive it.
-        shipped_kind = (recipe.family, recipe.backbone) == ("compact-unet", "convnext-pico")
-        self._eight_bit = "input_ranges" in start.card if start else shipped_kind
+        self._eight_bit = (recipe.family, recipe.backbone) in EIGHT_BIT
+        if start:  # coarse levels would round away what fine-tuning has learnt
+            self._eight_bit = "input_ranges" in start.card and not start.steps
         self._side = self.network.input_shape[1]
         self._weights = emphasis.weights(train, val) if recipe.like_validation else None
         self.steps = math.ceil(len(train) / recipe.batch)
@@ -116,10 +122,12 @@ class SegmenterTraining:
                     pictures.append(outline(outline(image, truth, WHITE), mask, BLUE))
         return float(np.mean(scores)) if self._val else None, np.hstack(pictures)
 
-    def with_input_ranges(self, model: ModelFile) -> ModelFile:
-        """What 8-bit inference needs, if this network is to use it."""
+    def in_eight_bits(self, model: ModelFile) -> ModelFile:
+        """With what 8-bit inference needs, if this network is to use it."""
         if not self._eight_bit:
             return model
+        if self._recipe.family == "dino-unet" and not model.steps:
+            model = coarsened(model, (images for images, _ in islice(self.batches(0), 16)))
         samples = (one for images, _ in islice(self.batches(0), 4) for one in images)
         return replace(model, card=model.card | {"input_ranges": input_ranges(model, samples)})
 

@@ -19,8 +19,8 @@ CERTAIN = 8.0
 """A logit that leaves no doubt."""
 CLOSE_UP = 1.4
 """The second look spans this many times the lesion's extent."""
-SHARES = np.array([1, 1, 2, 2], np.float32) / 6
-"""In the mask, of the whole image and the close-up, each with its mirror."""
+CLOSE_UP_SHARE = 2 / 3
+"""Of the mask. The rest is the whole image's."""
 OVERCONFIDENCE = 2.2
 """The Jaccard loss makes logits this many times too large, measured on validation pixels."""
 
@@ -40,6 +40,11 @@ def _one_lesion(logits: Array) -> Array:
     """Lowers every region but the largest, and raises that one's holes."""
     found = logits > 0
     return np.where(found == largest_region(as_bytes(found)), logits, np.where(found, -1, 1))
+
+
+def _darker_on_the_right(frame: Image) -> bool:
+    left, right = (sum(cv2.sumElems(half)) for half in np.hsplit(frame, 2))
+    return right < left
 
 
 def _allowance(agreement: float) -> float:
@@ -76,24 +81,32 @@ class Segmenter:
         self, model: ModelFile, predict: Predict | None = None, many: bool = False
     ) -> None:
         """`many` suits it to many images on several threads, and slows it for one."""
-        self.model, batch = model, 2 if model.card["several_views"] else 1
+        self.model, self._several = model, model.card["several_views"]
+        self._mirrors = self._several and model.card.get("mirrors", True)
+        batch = 2 if self._mirrors else 1
         self._predict = predict or predictor(model, at_once=THREADS if many else 1, batch=batch)
         self._pipeline = Pipeline.parse(model.card.get("pipeline", ""))
 
     def __call__(self, image: Image) -> Prediction:
-        side, several = self.model.input_side, self.model.card["several_views"]
         frame = resize(self._pipeline(image), (FRAME, FRAME))
-        whole = self._look(resize(frame, (side, side)), several)
-        views = [resize(logits, (FRAME, FRAME)) for logits in whole]
-        if several:
-            window = self._close_up(views[0] + views[1] > 0)
-            close = self._look(cut(frame, window, side), mirrored_too=True, sideways=True)
-            views += [paste(logits, window, -CERTAIN) for logits in close]
-        return self._combine(np.array(views))
+        # Without mirrored views, this is how an image and its mirror get the same mask.
+        if self._several and not self._mirrors and _darker_on_the_right(frame):
+            return self._combine(self._views(cv2.flip(frame, 1))[..., ::-1])
+        return self._combine(self._views(frame))
 
-    def _look(self, image: Image, mirrored_too: bool, sideways: bool = False) -> list[Array]:
+    def _views(self, frame: Image) -> Array:
+        """Logits over the frame: those from the whole image, then as many from a close-up."""
+        side = self.model.input_side
+        views = [resize(one, (FRAME, FRAME)) for one in self._look(resize(frame, (side, side)))]
+        if self._several:
+            window = self._close_up(np.greater(sum(views), 0))
+            close = self._look(cut(frame, window, side), sideways=True)
+            views += [paste(logits, window, -CERTAIN) for logits in close]
+        return np.array(views)
+
+    def _look(self, image: Image, sideways: bool = False) -> list[Array]:
         """Logits for each view, the right way round."""
-        views = [image, cv2.flip(image, 1)] if mirrored_too else [image]
+        views = [image, cv2.flip(image, 1)] if self._mirrors else [image]
         turn: Callable[[Array], Array] = cv2.transpose if sideways else np.asarray
         outputs = self._predict(np.array([turn(view) for view in views], np.float32))
         first, *mirrored = (turn(logits) for logits in outputs[..., 0])
@@ -104,15 +117,17 @@ class Segmenter:
         return window_inside(x, y, extent * CLOSE_UP, self.model.input_side)
 
     def _combine(self, views: Array) -> Prediction:
-        several = len(views) > 1
-        mean = np.einsum("v,vyx->yx", SHARES, views) if several else views[0]
+        mean, each = views[0], len(views) // 2
+        if self._several:
+            shares = np.array([1 - CLOSE_UP_SHARE, CLOSE_UP_SHARE], np.float32).repeat(each) / each
+            mean = np.einsum("v,vyx->yx", shares, views)
         logits: Array = cv2.GaussianBlur(mean, (0, 0), 1.5)
         # One view at a time stays in the cache.
         probability = np.divide(sum(map(sigmoid, views)), len(views))
         inside = largest_region(as_bytes(logits > 0))
         overlap = float(probability[inside].sum())
         agreement = overlap / max(1, inside.sum() + float(probability.sum()) - overlap)
-        if several:  # a published network keeps its paper's threshold
+        if self._several:  # a published network keeps its paper's threshold
             logits += _allowance(float(agreement))
         logits = _one_lesion(logits)
         slope, intercept = self.model.card["confidence_line"]

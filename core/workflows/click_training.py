@@ -1,4 +1,4 @@
-"""The run that trains the click corrector from the shipped U-Net."""
+"""The run that trains the click corrector."""
 
 from dataclasses import asdict
 from functools import partial
@@ -9,13 +9,13 @@ from ..workspace import Workspace
 from ..workspace.datasets import Dataset
 from ..workspace.files import write_atomically
 from ..workspace.runs import Run
-from .models import SHIPPED_UNET, find_model
+from .models import SHIPPED_UNET, find_model, in_use
 from .training_masks import load_examples, training_masks
 
 
 def launch(workspace: Workspace, dataset: Dataset, recipe: Recipe, seed: int = 0) -> Run:
     training_masks(workspace, dataset.id, False)  # refuses now, not from the queue
-    settings = {"recipe": asdict(recipe), "seed": seed}
+    settings = {"recipe": asdict(recipe), "seed": seed, "previous": in_use(workspace, "segmenter")}
     return workspace.runs.submit(
         "clicks", f"{recipe.title} on {dataset.title}", dataset.id, settings
     )
@@ -33,7 +33,8 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     train, val = (load_examples(workspace, p, folder, progress) for p in (masks.train, masks.val))
 
     prepare(seed)
-    training = ClickTraining(recipe, train, val, seed, find_model(workspace, SHIPPED_UNET))
+    start = find_model(workspace, run.settings.get("previous", SHIPPED_UNET))
+    training = ClickTraining(recipe, train, val, seed, start)
     path = folder / f"clicks{SUFFIX}"
     epochs = range(len(workspace.runs.steps(run.id)), recipe.epochs)
     for epoch, loss in train_epochs(

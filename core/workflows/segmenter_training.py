@@ -46,7 +46,13 @@ def launch(
 def command(run: Run, dataset: str) -> str:
     """That repeats it."""
     recipe = Recipe(**run.settings["recipe"])
-    name = next(name for name, known in RECIPES.items() if known.title == recipe.title)
+    name = max(
+        RECIPES,
+        key=lambda name: (
+            RECIPES[name].title == recipe.title,
+            RECIPES[name].family == recipe.family,
+        ),
+    )
     options: dict[str, Any] = {"recipe": name, "epochs": recipe.epochs, "pipeline": recipe.pipeline}
     if recipe.family:
         options |= {"backbone": recipe.backbone, "width": recipe.width, "size": recipe.side}
@@ -102,7 +108,7 @@ def carry_out(workspace: Workspace, run: Run) -> None:
     progress(1, "Calibrating confidence")
     if (stored := workspace.models.of_run(run.id)) is None:
         raise UserError("This run's model has been deleted. Start a new training.")
-    model = training.with_input_ranges(ModelFile.read(stored.path))
+    model = training.in_eight_bits(ModelFile.read(stored.path))
     # On images that it may have learnt, it would come out too sure.
     if not (start and masks.val and seen_among(workspace, start.seen, masks.val)):
         model = training.with_confidence(model)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import keras
 import numpy as np
@@ -27,6 +28,15 @@ def test_a_model_comes_back(tmp_path, compact, tolerance):
     assert (model.card, model.seen["ids"].tolist()) == ({"task": "x"}, [0, 1, 2])
     np.testing.assert_allclose(model.to_keras()(batch), network(batch), atol=tolerance)
     assert (path.stat().st_size < 30_000) == compact
+
+
+def test_format_2_opens_whole():
+    """That release wrote it, compactly, from `dense()` with a kernel of these values."""
+    model = ModelFile.read(Path(__file__).with_name("format-2.lesionlab"))
+    kernel = np.sin(np.arange(20_000)).reshape(200, 100)
+    np.testing.assert_allclose(model.to_keras()(np.eye(200)), kernel, atol=0.005)
+    assert (model.card, model.seen["ids"].tolist()) == ({"task": "x"}, [0, 1, 2])
+    assert model.tables["sizes"].tolist() == [4, 5]
 
 
 def test_code_in_a_file_is_refused():

@@ -64,6 +64,7 @@ def discs(count, rng):
 
 
 ALWAYS = (
+    "dino-unet",
     "compact-unet",
     "unet-gelu",
     "unet++",
@@ -84,7 +85,7 @@ ALWAYS = (
 )
 def test_it_learns_and_survives_saving(name, tmp_path, other_process, monkeypatch):
     # In 32 bits on any processor, as the other process computes.
-    monkeypatch.setattr("core.networks.convnext_on_cpu.cpu_has", lambda _: False)
+    monkeypatch.setattr("core.networks.blocks_on_cpu.cpu_has", lambda _: False)
     keras.utils.set_random_seed(0)
     recipe, rng = RECIPES[name], np.random.default_rng(0)
     style = Style(0.125, recipe.activation, recipe.batch_norm, recipe.backbone)

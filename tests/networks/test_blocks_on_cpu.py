@@ -2,7 +2,7 @@ import keras
 import numpy as np
 import pytest
 
-from core.networks import convnext, convnext_on_cpu
+from core.networks import blocks_on_cpu, convnext
 from core.networks.model_file import ModelFile
 
 
@@ -15,11 +15,11 @@ def tiny():
 
 @pytest.mark.parametrize(("sixteen_bits", "tolerance"), [(False, 0.002), (True, 0.08)])
 def test_a_step_moves_every_weight_as_keras_s_own_layers_do(monkeypatch, sixteen_bits, tolerance):
-    monkeypatch.setattr(convnext_on_cpu, "cpu_has", lambda _: sixteen_bits)
-    monkeypatch.setattr(convnext_on_cpu, "tensorflow_on_cpu", lambda: True)
+    monkeypatch.setattr(blocks_on_cpu, "cpu_has", lambda _: sixteen_bits)
+    monkeypatch.setattr(blocks_on_cpu, "tensorflow_on_cpu", lambda: True)
     keras.config.set_dtype_policy("float32")
     plain, quick, rng = tiny(), tiny(), np.random.default_rng(0)
-    convnext_on_cpu.quicken(quick)
+    blocks_on_cpu.quicken(quick)
     assert sum("call" in vars(layer) for layer in quick.layers) == 12
     start = plain.get_weights()
     batch = rng.normal(size=(3, 32, 48, 3)), rng.normal(size=(3, *plain.output.shape[1:]))
@@ -32,5 +32,5 @@ def test_a_step_moves_every_weight_as_keras_s_own_layers_do(monkeypatch, sixteen
 def test_the_saved_network_is_unchanged():
     network = tiny()
     saved = ModelFile.of(network, {}).to_bytes()
-    convnext_on_cpu.quicken(network)
+    blocks_on_cpu.quicken(network)
     assert ModelFile.of(network, {}).to_bytes() == saved

@@ -1,4 +1,4 @@
-"""ConvNeXt's blocks as TensorFlow trains them soonest on a CPU. They compute what Keras's do."""
+"""ConvNeXt's and DINOv2's layers as TensorFlow trains them soonest on a CPU, with equal results."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -73,7 +73,7 @@ def stand_in(layer: layers.Layer) -> StandIn | None:
         return None
     if layer.name.endswith("conv_dw"):
         return _depthwise if layer.input.shape[1] <= SMALL_MAP else None
-    return _pointwise if "-mlp-" in layer.name else None
+    return _pointwise if isinstance(layer, layers.Conv2D) else None
 
 
 def quicken(network: keras.Model) -> None:
