@@ -35,8 +35,8 @@ def one_image(network: Any) -> None:
         return network.predict(small[None], verbose=0) > 0
 
     ways = {
-        "LesionLab, four views": lambda: ours(next(images)).mask((256, 192)),
-        "Keras `predict`, the same four views": lambda: with_keras(next(images)).mask((256, 192)),
+        "LesionLab, two views": lambda: ours(next(images)).mask((256, 192)),
+        "Keras `predict`, the same two views": lambda: with_keras(next(images)).mask((256, 192)),
         "Keras `predict`, one view": one_view,
         "HMB-MAS": lambda: hmb_mas.segment(next(images)),
         "HMB-MAS refined": lambda: hmb_mas.segment(next(images), hmb_mas.REFINED),
@@ -61,7 +61,7 @@ def folder(network: Any, title: str, paths: list[Path], scratch: Path) -> list[o
     propose = Proposer(Workspace(scratch / "workspace"), "unet", many=True)
     ways = [
         lambda: segment_files(paths, scratch, propose, {}, silent),
-        lambda: keras_loop(network, paths, scratch, [(), (1,), (2,), (1, 2)]),
+        lambda: keras_loop(network, paths, scratch, [(), (1,)]),
         lambda: keras_loop(network, paths, scratch, [()]),
     ]
     return [title, *(f"{len(paths) / median_seconds(way, 1):.1f}" for way in ways)]
@@ -74,7 +74,7 @@ def folders(network: Any) -> None:
     }
     with tempfile.TemporaryDirectory() as scratch:
         rows = [folder(network, title, paths, Path(scratch)) for title, paths in sets.items()]
-    print_table(["Images a second", "LesionLab", "Keras, four views", "Keras, one view"], rows)
+    print_table(["Images a second", "LesionLab", "Keras, two views", "Keras, one view"], rows)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from ..imaging.arrays import Array
 from .inference import tapped_predictor
 from .model_file import ModelFile, sources_of
 
-STEP = 0.24
+STEP = 0.27
 """Between levels, as a share of the typical weight. It sets the file's size."""
 HIGHEST_LEVEL = 63
 """Beyond it, an older processor's sums of 8-bit products overflow."""

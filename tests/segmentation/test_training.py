@@ -4,12 +4,16 @@ import keras
 import numpy as np
 import pytest
 
+from core.networks.inference import predictor
+from core.networks.model_file import ModelFile
 from core.networks.training import train_epochs
 from core.progress import silent
-from core.segmentation import emphasis
+from core.segmentation import clicks, emphasis
+from core.segmentation.click_training import ClickTraining
 from core.segmentation.examples import Examples
 from core.segmentation.recipes import RECIPES
 from core.segmentation.training import SegmenterTraining
+from core.workflows.models import SHIPPED_UNET, find_model
 
 
 def tinted(rng, *groups, side=16):
@@ -76,3 +80,32 @@ def test_training_at_two_paces_resumes_where_it_stopped(tmp_path):
     list(epochs(resumed, 1, tmp_path))
     for ours, theirs in zip(resumed.network.weights, unbroken.network.weights, strict=True):
         np.testing.assert_allclose(ours.numpy(), theirs.numpy(), atol=1e-6)
+
+
+def test_a_transformer_rounded_to_eight_bits_and_fewer_keeps_its_answers(tmp_path):
+    keras.utils.set_random_seed(0)
+    recipe = replace(RECIPES["dino-unet"], side=64, width=0.25, epochs=2, batch=4)
+    examples = tinted(np.random.default_rng(0), (16, PINK), side=256)
+    training = SegmenterTraining(recipe, examples, examples, 0, None)
+    list(epochs(training, 0, tmp_path))
+    model = ModelFile.of(training.network, training.card)
+    (tmp_path / "model").write_bytes(training.in_eight_bits(model).to_bytes(compact=True))
+    assert (tmp_path / "model").stat().st_size < 10_000_000
+    batch = np.float32(next(training.batches(5))[0])
+    ours = predictor(ModelFile.read(tmp_path / "model"))(batch)
+    assert np.corrcoef(ours.ravel(), predictor(model, exact=True)(batch).ravel())[0, 1] > 0.95
+
+
+@pytest.mark.parametrize("compact", [False, True])
+def test_the_click_corrector_starts_from_a_compact_unet_or_else_from_itself(workspace, compact):
+    start, examples = (
+        find_model(workspace, SHIPPED_UNET),
+        tinted(np.random.default_rng(0), (2, PINK), side=256),
+    )
+    if compact:
+        start = ModelFile.of(compact_training().network, {"recipe": {"family": "compact-unet"}})
+    training = ClickTraining(replace(RECIPES["clicks"], batch=2), examples, examples, 0, start)
+    source = start if compact else ModelFile.read(clicks.SHIPPED)
+    kernel = training.network.get_layer("lateral4").get_weights()[0]
+    assert np.array_equal(kernel, source.weights["lateral4"][0])
+    assert np.isfinite(training.network.train_on_batch(*next(training.batches(0))))
