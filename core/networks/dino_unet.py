@@ -1,4 +1,4 @@
-"""The shipped U-Net: a compact U-Net's decoder on a vision transformer."""
+"""The shipped U-Net: a light decoder on a vision transformer."""
 
 from keras import layers
 

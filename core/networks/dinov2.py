@@ -12,12 +12,11 @@ import numpy as np
 from keras import layers, ops
 
 from ..imaging.arrays import Array
+from .blocks import Tensor
 from .swin import Positions
 
-type Tensor = Any
-
 PATCH = 16
-"""It was trained on 14, which divides none of our input sizes."""
+"""It was trained on 14, which does not halve down to the decoder's strides."""
 WIDTH, HEADS = 384, 6
 
 

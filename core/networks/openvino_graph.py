@@ -83,9 +83,10 @@ def _convolution(x: list[Node], config: Config, weights: list[Array]) -> Node:
         step = (high - low) / 255
         span = ((round(low / step) + np.array([0, 255])) * step).astype(np.float32)
         source = ops.fake_quantize(source, *span, *span, 256)
-        peak = np.abs(kernel).max(axis=(1, 2, 3), keepdims=True) + np.float32(1e-12)
-        if config["step"] is not None:  # keep its own levels, and round nothing twice
-            peak = 127 * config["step"].reshape(peak.shape)
+        if config["step"] is None:
+            peak = np.abs(kernel).max(axis=(1, 2, 3), keepdims=True) + np.float32(1e-12)
+        else:  # keep its own levels, and round nothing twice
+            peak = 127 * config["step"].reshape(-1, 1, 1, 1)
         kernel = ops.fake_quantize(ops.constant(kernel), -peak, peak, -peak, peak, 255)
     return _finish(convolve(source, kernel, *geometry), config, weights)
 

@@ -70,6 +70,8 @@ class SegmenterTraining:
         if start:
             self.network = start.to_keras()
             self.card = {key: value for key, value in start.card.items() if key in INHERITED}
+            # Coarse levels would round away what fine-tuning has learnt.
+            self._eight_bit = "input_ranges" in start.card and not start.steps
         else:
             assert recipe.family
             style = Style(recipe.width, recipe.activation, recipe.batch_norm, recipe.backbone)
@@ -77,10 +79,8 @@ class SegmenterTraining:
             self.card = {"several_views": not recipe.published, "confidence_line": [1, 0]}
             # A transformer's view costs two of any other's.
             self.card["mirrors"] = recipe.family != "dino-unet"
+            self._eight_bit = (recipe.family, recipe.backbone) in EIGHT_BIT
         self.card["task"] = "segmenter"
-        self._eight_bit = (recipe.family, recipe.backbone) in EIGHT_BIT
-        if start:  # coarse levels would round away what fine-tuning has learnt
-            self._eight_bit = "input_ranges" in start.card and not start.steps
         self._side = self.network.input_shape[1]
         self._weights = emphasis.weights(train, val) if recipe.like_validation else None
         self.steps = math.ceil(len(train) / recipe.batch)
