@@ -70,6 +70,15 @@ def _padding(config: Config) -> str:
     return "same_upper" if config["padding"] == "same" else "valid"
 
 
+def _in_eight_bits(kernel: Array, step: Array | None) -> Node:
+    """Rounded here, since OpenVINO takes a second to. A kernel with a `step` keeps its levels."""
+    if step is None:
+        step = np.abs(kernel).max(axis=(1, 2, 3)) / 127 + np.float32(1e-12)
+    step = step.reshape(-1, 1, 1, 1)
+    levels = ops.constant(np.round(kernel / step).astype(np.int8))
+    return ops.multiply(ops.convert(levels, np.float32), step)
+
+
 def _convolution(x: list[Node], config: Config, weights: list[Array]) -> Node:
     if "depth_multiplier" in config:
         convolve, kernel = ops.group_convolution, weights[0].transpose(2, 3, 0, 1)[:, :, None]
@@ -83,11 +92,7 @@ def _convolution(x: list[Node], config: Config, weights: list[Array]) -> Node:
         step = (high - low) / 255
         span = ((round(low / step) + np.array([0, 255])) * step).astype(np.float32)
         source = ops.fake_quantize(source, *span, *span, 256)
-        if config["step"] is None:
-            peak = np.abs(kernel).max(axis=(1, 2, 3), keepdims=True) + np.float32(1e-12)
-        else:  # keep its own levels, and round nothing twice
-            peak = 127 * config["step"].reshape(-1, 1, 1, 1)
-        kernel = ops.fake_quantize(ops.constant(kernel), -peak, peak, -peak, peak, 255)
+        kernel = _in_eight_bits(kernel, config["step"])
     return _finish(convolve(source, kernel, *geometry), config, weights)
 
 
