@@ -91,6 +91,10 @@ class ModelFile:
     def input_side(self) -> int:
         return int(self.layers[0]["config"]["batch_shape"][1])
 
+    @property
+    def is_transformer(self) -> bool:
+        return any(layer["class_name"] == "GlobalAttention" for layer in self.layers)
+
     def check_layers(self) -> None:
         """Keras has layers that run code or open other files, so only the known ones pass."""
         if self.graph["class_name"] != "Functional" or "compile_config" in self.graph:

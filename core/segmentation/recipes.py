@@ -85,6 +85,11 @@ RECIPES = {
 }
 
 
+def for_a_transformer(fine_tune: Recipe) -> Recipe:
+    """At the usual rate, a few masks would spoil its encoder."""
+    return replace(fine_tune, learning_rate=2e-4, encoder_pace=0.05)
+
+
 def recipe_for(
     name: str,
     backbone: str | None = None,

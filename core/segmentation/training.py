@@ -19,7 +19,7 @@ from ..networks.compact_unet import DECODER
 from ..networks.inference import keras_predictor
 from ..networks.model_file import ModelFile
 from ..networks.openvino_graph import input_ranges
-from ..networks.rounding import coarsened
+from ..networks.rounding import COARSE, FINEST, coarsened
 from ..networks.segmenters import build_segmenter
 from ..networks.training import made_ahead, warm_cosine
 from . import emphasis
@@ -30,8 +30,8 @@ from .unet import Segmenter, enlarge
 
 LEAST_FOR_CALIBRATION = 20
 INHERITED = "several_views", "mirrors", "confidence_line"
-EIGHT_BIT = ("dino-unet", None), ("compact-unet", "convnext-pico")
-"""The families and backbones whose masks have been checked to survive it."""
+EIGHT_BIT = "compact-unet", "convnext-pico"
+"""The one convolutional family and backbone whose masks have been checked to survive it."""
 
 
 def cross_entropy(truth: Any, logits: Any) -> Any:
@@ -70,8 +70,7 @@ class SegmenterTraining:
         if start:
             self.network = start.to_keras()
             self.card = {key: value for key, value in start.card.items() if key in INHERITED}
-            # Coarse levels would round away what fine-tuning has learnt.
-            self._eight_bit = "input_ranges" in start.card and not start.steps
+            self._eight_bit = "input_ranges" in start.card
         else:
             assert recipe.family
             style = Style(recipe.width, recipe.activation, recipe.batch_norm, recipe.backbone)
@@ -79,7 +78,7 @@ class SegmenterTraining:
             self.card = {"several_views": not recipe.published, "confidence_line": [1, 0]}
             # A transformer's view costs two of any other's.
             self.card["mirrors"] = recipe.family != "dino-unet"
-            self._eight_bit = (recipe.family, recipe.backbone) in EIGHT_BIT
+            self._eight_bit = (recipe.family, recipe.backbone) == EIGHT_BIT
         self.card["task"] = "segmenter"
         self._side = self.network.input_shape[1]
         self._weights = emphasis.weights(train, val) if recipe.like_validation else None
@@ -124,10 +123,12 @@ class SegmenterTraining:
 
     def in_eight_bits(self, model: ModelFile) -> ModelFile:
         """With what 8-bit inference needs, if this network is to use it."""
-        if not self._eight_bit:
+        if not (self._eight_bit or model.is_transformer):
             return model
-        if self._recipe.family == "dino-unet" and not model.steps:
-            model = coarsened(model, (images for images, _ in islice(self.batches(0), 16)))
+        if model.is_transformer and not model.steps:
+            batches = (images for images, _ in islice(self.batches(0), 16))
+            # Coarse levels would round away what fine-tuning has learnt.
+            model = coarsened(model, batches, COARSE if self._recipe.family else FINEST)
         samples = (one for images, _ in islice(self.batches(0), 4) for one in images)
         return replace(model, card=model.card | {"input_ranges": input_ranges(model, samples)})
 

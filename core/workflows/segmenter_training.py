@@ -10,7 +10,7 @@ from ..errors import UnknownModel, UserError
 from ..imaging.writing import jpeg_bytes
 from ..networks.model_file import ModelFile
 from ..progress import held_at
-from ..segmentation.recipes import RECIPES, Recipe
+from ..segmentation.recipes import RECIPES, Recipe, for_a_transformer
 from ..segmentation.unet import Segmenter
 from ..workspace import Workspace
 from ..workspace.datasets import Dataset
@@ -33,11 +33,14 @@ def launch(
     seed: int = 0,
 ) -> Run:
     training_masks(workspace, dataset.id, with_pending)  # refuses now, not from the queue
+    previous = in_use(workspace, "segmenter")
+    if not recipe.family and find_model(workspace, previous).is_transformer:
+        recipe = for_a_transformer(recipe)
     settings = {
         "recipe": asdict(recipe),
         "with_pending": with_pending,
         "seed": seed,
-        "previous": in_use(workspace, "segmenter"),
+        "previous": previous,
     }
     title = f"{recipe.title} on {dataset.title}"
     return workspace.runs.submit("segmenter", title, dataset.id, settings)

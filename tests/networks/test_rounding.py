@@ -8,7 +8,7 @@ from safetensors import safe_open
 
 from core.errors import UserError
 from core.networks.model_file import ModelFile
-from core.networks.rounding import coarsened, round_kernel
+from core.networks.rounding import COARSE, coarsened, round_kernel
 
 
 def correlated(rng, count, width=96):
@@ -23,7 +23,7 @@ def rounded():
     layer = keras.layers.Conv2D(400, 1, kernel_initializer="he_normal", name="a-blocks-0")
     model = ModelFile.of(keras.Model(x, layer(x)), {})
     batches = correlated(rng, 500).reshape(5, -1, 5, 1, 96)
-    return model, coarsened(model, batches[1:]), batches[0]
+    return model, coarsened(model, batches[1:], COARSE), batches[0]
 
 
 def test_it_errs_far_less_than_rounding_to_the_nearest_level(rounded):
@@ -36,7 +36,7 @@ def test_it_errs_far_less_than_rounding_to_the_nearest_level(rounded):
 
 def test_unrelated_inputs_leave_nothing_to_make_up_with():
     kernel = np.random.default_rng(0).standard_normal((30, 20), np.float32)
-    ours, step = round_kernel(kernel, np.eye(30))
+    ours, step = round_kernel(kernel, np.eye(30), COARSE)
     np.testing.assert_allclose(ours, np.round(kernel / step) * step, atol=1e-6)
 
 

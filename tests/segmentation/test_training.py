@@ -11,7 +11,7 @@ from core.progress import silent
 from core.segmentation import clicks, emphasis
 from core.segmentation.click_training import ClickTraining
 from core.segmentation.examples import Examples
-from core.segmentation.recipes import RECIPES
+from core.segmentation.recipes import RECIPES, for_a_transformer
 from core.segmentation.training import SegmenterTraining
 from core.workflows.models import SHIPPED_UNET, find_model
 
@@ -109,3 +109,19 @@ def test_the_click_corrector_starts_from_a_compact_unet_or_else_from_itself(work
     kernel = training.network.get_layer("lateral4").get_weights()[0]
     assert np.array_equal(kernel, source.weights["lateral4"][0])
     assert np.isfinite(training.network.train_on_batch(*next(training.batches(0))))
+
+
+def test_a_fine_tuned_transformer_keeps_what_it_learnt_in_a_small_file(workspace, tmp_path):
+    start, examples = (
+        find_model(workspace, SHIPPED_UNET),
+        tinted(np.random.default_rng(0), (4, PINK), side=256),
+    )
+    recipe = replace(for_a_transformer(RECIPES["fine-tune"]), epochs=2, batch=2)
+    training = SegmenterTraining(recipe, examples, examples, 0, start)
+    list(epochs(training, 0, tmp_path))
+    tuned = ModelFile.of(training.network, training.card)
+    rounded = training.in_eight_bits(tuned)
+    assert len(rounded.to_bytes()) < len(tuned.to_bytes()) / 4
+    batch = np.float32(next(training.batches(5))[0])
+    before, after, kept = (predictor(one, exact=True)(batch) for one in (start, tuned, rounded))
+    assert np.abs(kept - after).mean() < np.abs(before - after).mean() / 4

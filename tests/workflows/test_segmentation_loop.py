@@ -1,5 +1,7 @@
 """Propose, review, train, compare, take over."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.ndimage import binary_dilation
@@ -99,3 +101,9 @@ def test_confidence_is_fitted_only_on_images_that_are_new_to_the_model(
         workspace.models.use("segmenter", workspace.runs.get(run.id).facts["result"]["model"])
         lines.append(load_segmenter(workspace).model.card["confidence_line"])
     assert lines[0] != lines[1] == lines[2]
+
+
+def test_a_stored_run_knows_its_recipe_after_that_is_retitled(workspace, add_synthetic):
+    recipe = replace(recipe_for("compact-unet"), title="Compact U-Net, as shipped")
+    run = segmenter_training.launch(workspace, add_synthetic(5), recipe)
+    assert "compact-unet" in segmenter_training.command(run, "toy")
