@@ -77,6 +77,7 @@ def wait(page: Page, action: Callable[[], object], *conditions: str) -> list[flo
 
 
 def changed(page: Page, alt: str) -> str:
+    page.wait_for_function(f'picture("{alt}")')  # or its arrival would pass for the change
     page.evaluate(f'() => void (window["{alt}"] = picture("{alt}"))')
     return f'picture("{alt}") && picture("{alt}") != window["{alt}"]'
 
